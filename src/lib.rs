@@ -1,0 +1,4 @@
+//! The half of f1.nvim that touches the disk and runs programs. Lua runs the terminal.
+
+pub mod process;
+pub mod task;
