@@ -1,4 +1,5 @@
 //! The half of f1.nvim that touches the disk and runs programs. Lua runs the terminal.
 
+pub mod map;
 pub mod process;
 pub mod task;
