@@ -1,0 +1,173 @@
+//! The journal: what F1 has changed in one project, and what was there before. A change is in it,
+//! on disk, before it is made; so undoing must cope with a change that never happened.
+//!
+//! Format 1 is one JSON object, replaced whole. Backups are inside it, so the two cannot disagree.
+//!
+//! ```text
+//! { "format": 1, "root": BYTES, "token": "…", "reserved": [NAME…], "changes": [CHANGE…] }
+//!
+//! CHANGE, oldest first, with "path" relative to the root and free of links:
+//!   { "kind": "folder", "path": BYTES }
+//!   { "kind": "file",   "path": BYTES, "pristine": BYTES or null, "written": [BYTES…] }
+//!   { "kind": "lines",  "path": BYTES, "pristine": BYTES or null,
+//!     "addition": { "lines": ["…"…], "had_whole": N, "had_each": [N…] } }
+//!
+//! BYTES: a string if they are UTF-8, else a list of numbers
+//! ```
+//!
+//! Every later format keeps `format` and `root`, so that this release can say what it leaves alone.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::addition::{Addition, Insertion};
+use super::guard;
+
+const FORMAT: u32 = 1;
+pub const TEMP_SUFFIX: &str = ".f1-tmp";
+
+#[derive(Deserialize, Serialize)]
+pub struct Journal {
+    format: u32,
+    #[serde(with = "path_bytes")]
+    pub root: PathBuf,
+    /// Random, and part of temporary names, so that none is the name of a user's file.
+    token: String,
+    /// Names that F1 must not make, since they would hide the user's file from a running agent.
+    pub reserved: Vec<String>,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Change {
+    #[serde(with = "path_bytes")]
+    pub path: PathBuf,
+    #[serde(flatten)]
+    pub kind: Kind,
+}
+
+/// `pristine` is what the file held before, or `None` if F1 made it.
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Kind {
+    Folder,
+    /// F1 wrote the whole file. It holds one of `written`, unless someone has changed it.
+    File {
+        pristine: Option<Bytes>,
+        written: Vec<Bytes>,
+    },
+    Lines {
+        pristine: Option<Bytes>,
+        addition: Addition,
+    },
+}
+
+/// The part that all formats share.
+#[derive(Deserialize)]
+pub struct Header {
+    format: u32,
+    #[serde(with = "path_bytes")]
+    pub root: PathBuf,
+}
+
+impl Journal {
+    pub fn new(root: &Path) -> Self {
+        let token = format!("{:016x}", RandomState::new().hash_one(root));
+        Self { format: FORMAT, root: root.to_owned(), token, reserved: Vec::new(), changes: Vec::new() }
+    }
+
+    /// `file` is where `json` came from, for the messages.
+    pub fn parse(json: &[u8], file: &Path) -> Result<Self> {
+        let damaged = || format!("The journal {} is damaged; delete it to go on", file.display());
+        let Header { format, root } = serde_json::from_slice(json).with_context(damaged)?;
+        ensure!(
+            format <= FORMAT,
+            "A newer F1 left changes in {} (journal format {format}), so update F1 to clean up there",
+            root.display()
+        );
+        let journal: Self = serde_json::from_slice(json).with_context(damaged)?;
+        ensure!(journal.changes.iter().all(|change| guard::is_plain(&change.path)), damaged());
+        Ok(journal)
+    }
+
+    /// The name beside `file` under which it is written before it is renamed.
+    pub fn temp_for(&self, file: &Path) -> PathBuf {
+        file.with_file_name(format!(".{}{TEMP_SUFFIX}", self.token))
+    }
+
+    /// Absolute, each once.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths: Vec<_> = self.changes.iter().map(|change| self.root.join(&change.path)).collect();
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    pub fn insertions(&self) -> Vec<Insertion> {
+        let mut insertions: Vec<Insertion> = Vec::new();
+        for change in &self.changes {
+            let Kind::Lines { pristine, addition } = &change.kind else { continue };
+            let path = self.root.join(&change.path);
+            match insertions.iter_mut().find(|insertion| insertion.path == path) {
+                Some(insertion) => insertion.additions.push(addition.clone()),
+                None => {
+                    let (created, additions) = (pristine.is_none(), vec![addition.clone()]);
+                    insertions.push(Insertion { path, created, additions });
+                }
+            }
+        }
+        insertions
+    }
+}
+
+/// Any bytes, readable in the JSON where they are text.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Bytes(pub Vec<u8>);
+
+impl Serialize for Bytes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match str::from_utf8(&self.0) {
+            Ok(text) => serializer.serialize_str(text),
+            Err(_) => self.0.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Bytes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Form {
+            Text(String),
+            Numbers(Vec<u8>),
+        }
+        Ok(Self(match Form::deserialize(deserializer)? {
+            Form::Text(text) => text.into_bytes(),
+            Form::Numbers(bytes) => bytes,
+        }))
+    }
+}
+
+/// The inverse of `as_encoded_bytes`.
+pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
+
+/// serde's own form of a path fails on a name that is not UTF-8.
+pub mod path_bytes {
+    use super::{Bytes, Deserialize, Deserializer, Path, PathBuf, Serialize, Serializer, path_from_bytes};
+
+    pub fn serialize<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+        Bytes(path.as_os_str().as_encoded_bytes().to_vec()).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
+        Ok(path_from_bytes(&Bytes::deserialize(deserializer)?.0))
+    }
+}

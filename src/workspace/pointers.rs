@@ -1,0 +1,147 @@
+//! Points an agent at `.f1/`, through the instruction files that it reads by itself.
+//!
+//! Some agents read only the first file of a list, so a file that F1 makes could hide one of the
+//! user's: from this agent, or from another in the same project. Adding to a file that the user
+//! has hides nothing, so that is always preferred.
+
+use std::path::Path;
+
+use anyhow::Result;
+use memchr::memmem;
+use serde::Deserialize;
+
+use super::artifacts::MAP;
+use super::guard::{self, MAX_TEXT_BYTES};
+use super::markdown;
+use super::notice;
+use super::project::{Placement, Project};
+use super::undo::is_blank;
+use super::wording::{self, BLOCK_END, BLOCK_START};
+
+const HUB: &str = "AGENTS.md";
+/// What several agents read when there is no [`HUB`].
+const FALLBACK: &str = "CLAUDE.md";
+
+/// How one agent finds its instructions.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Pointers {
+    /// The agent reads the first of these that exists. Empty for no block.
+    pub reads: Vec<String>,
+    pub import: Option<Import>,
+}
+
+/// Lines `@target` at the top of `file`.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Import {
+    pub file: String,
+    pub targets: Vec<String>,
+}
+
+impl Project {
+    pub fn point(&mut self, pointers: &Pointers) -> Result<()> {
+        self.uncover_users_file(&pointers.reads)?;
+        let mut has_block = None;
+        if let Some(home) = self.block_home(pointers)
+            && self.optional(|project| project.add_lines(home.as_ref(), place_block))?
+        {
+            has_block = Some(home);
+        }
+
+        let Some(Import { file, targets }) = &pointers.import else { return Ok(()) };
+        // Each goes on top, so the last goes first.
+        for target in targets.iter().rev() {
+            let name = target.trim_start_matches("./");
+            let lacks_block = pointers.reads.iter().any(|read| read == name) && has_block != Some(name);
+            if !lacks_block && !self.is_same_file(file, name) {
+                let place = |text: &[u8]| {
+                    (!markdown::imports(text, target))
+                        .then(|| (wording::import(target), vec![markdown::top(text)]))
+                };
+                self.optional(|project| project.add_lines(file.as_ref(), place))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps the names that this agent would read in place of the user's file free of F1's files.
+    fn uncover_users_file(&mut self, reads: &[String]) -> Result<()> {
+        let Some(theirs) = reads.iter().position(|name| self.user_has(name.as_ref())) else { return Ok(()) };
+        for name in &reads[..theirs] {
+            self.undo_path(name.as_ref())?;
+            if !self.journal.reserved.contains(name) {
+                self.journal.reserved.push(name.clone());
+                self.save()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn block_home<'a>(&mut self, pointers: &'a Pointers) -> Option<&'a str> {
+        let reads = pointers.reads.iter().map(String::as_str);
+        // A file that would only import the block may as well hold it.
+        let importer = pointers.import.as_ref().filter(|import| {
+            import
+                .targets
+                .iter()
+                .any(|target| reads.clone().any(|read| read == target.trim_start_matches("./")))
+        });
+        let mut candidates = reads.clone().chain(importer.map(|import| import.file.as_str()));
+        if let Some(theirs) = candidates.find(|name| self.user_has(name.as_ref())) {
+            return Some(theirs);
+        }
+
+        let hub_would_hide = self.user_has(FALLBACK.as_ref());
+        let free = reads.filter(|name| !self.journal.reserved.iter().any(|reserved| reserved == name));
+        // One that F1 has made already is what the agent will read.
+        let home = free.clone().find(|name| self.root().join(name).exists());
+        let home = home.or_else(|| free.min_by_key(|&name| (name == HUB) == hub_would_hide));
+        if let (None, Some(name)) = (home, pointers.reads.first()) {
+            self.notices.push(notice::printable(&format!(
+                "A new {name} would hide your own instructions from another running agent, so F1 made none."
+            )));
+        }
+        home
+    }
+
+    /// Whether there is a file `name` with more in it than F1 put there.
+    pub fn user_has(&self, name: &Path) -> bool {
+        let full = self.root().join(name);
+        let Ok(real) = guard::resolve(self.root(), name).map(|path| self.root().join(path)) else {
+            return full.exists();
+        };
+        let made = self.journal.insertions().into_iter().find(|made| made.created && made.path == real);
+        let rest = made.and_then(|made| made.strip(&guard::read(&real, MAX_TEXT_BYTES).ok()??));
+        full.exists() && !rest.is_some_and(|rest| is_blank(&rest))
+    }
+
+    fn is_same_file(&self, one: &str, other: &str) -> bool {
+        let [one, other] = [one, other].map(|name| {
+            let real = self.root().join(guard::resolve(self.root(), name.as_ref()).ok()?);
+            // The comparison opens them, which would hang on a FIFO.
+            real.is_file().then_some(real)
+        });
+        one.zip(other).is_some_and(|(one, other)| same_file::is_same_file(one, other).unwrap_or(false))
+    }
+}
+
+/// Where the block goes in `text`, or `None` if it has one that points at the map.
+pub fn place_block(text: &[u8]) -> Option<Placement> {
+    let code = markdown::code_blocks(text);
+    let mut markers = markdown::lines(text)
+        .filter(|line| line.text == BLOCK_START.as_bytes() || line.text == BLOCK_END.as_bytes())
+        .filter(|line| !code.iter().any(|code| code.range.contains(&(line.range.end - 1))));
+    let start = markers.find(|line| line.text == BLOCK_START.as_bytes());
+    match start.zip(markers.find(|line| line.text == BLOCK_END.as_bytes())) {
+        Some((start, end)) => {
+            let inside = &text[start.range.end..end.range.start];
+            memmem::find(inside, MAP.as_bytes())
+                .is_none()
+                .then(|| (wording::block_body(), vec![start.range.end]))
+        }
+        None => {
+            let offsets = markdown::below_title(text).into_iter().chain([markdown::top(text)]);
+            Some((wording::block(), offsets.collect()))
+        }
+    }
+}

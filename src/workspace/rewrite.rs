@@ -1,0 +1,116 @@
+//! Changes a user's file in place, and keeps its modification time.
+//!
+//! Renaming a new file over it would be atomic, but would lose its hard links, owner, ACL and
+//! extended attributes. In place it can be torn, so both versions are first saved in the store:
+//!
+//! ```text
+//! rewrite.json: { "path": BYTES, "modified": { "secs_since_epoch": N, "nanos_since_epoch": N },
+//!                 "before": BYTES, "after": BYTES }
+//! ```
+//!
+//! Whoever has the next turn finds that record and mends the file. It belongs to the journal's format.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::disk;
+use super::guard;
+use super::journal::{Bytes, path_bytes};
+use super::store::{REWRITE, Turn, cannot_write};
+
+#[derive(Deserialize, Serialize)]
+struct Rewrite {
+    #[serde(with = "path_bytes")]
+    path: PathBuf,
+    modified: SystemTime,
+    before: Bytes,
+    after: Bytes,
+}
+
+/// The error of a file that someone wrote between F1's reading and its writing. Reading again helps.
+#[derive(Debug)]
+pub struct Overtaken(PathBuf);
+
+impl std::fmt::Display for Overtaken {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Another program keeps changing {}", self.0.display())
+    }
+}
+
+impl std::error::Error for Overtaken {}
+
+/// Repeats a read-and-rewrite that was overtaken.
+pub fn retrying<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    for _ in 0..4 {
+        match attempt() {
+            Err(error) if error.is::<Overtaken>() => {}
+            outcome => return outcome,
+        }
+    }
+    attempt()
+}
+
+/// Changes the file at `path` in `root` from `before` to `after`.
+pub fn rewrite(turn: &Turn, root: &Path, path: &Path, before: &[u8], after: &[u8]) -> Result<()> {
+    let full = root.join(path);
+    let modified = full.metadata().and_then(|file| file.modified()).with_context(|| cannot_write(&full))?;
+    let record =
+        Rewrite { path: path.to_owned(), modified, before: Bytes(before.into()), after: Bytes(after.into()) };
+    turn.save(REWRITE, &record)?;
+
+    // Saving took milliseconds, so look again. What is left of the race is microseconds.
+    let (file, current) = open(&full).with_context(|| cannot_write(&full))?;
+    if current != before || file.metadata()?.modified()? != modified {
+        turn.remove(REWRITE)?;
+        return Err(Overtaken(full).into());
+    }
+    let written = disk::overwrite(&file, before.len(), after, modified);
+    if written.is_ok() || record.mend(&full).is_ok() {
+        turn.remove(REWRITE)?;
+    }
+    written.with_context(|| cannot_write(&full))
+}
+
+/// Deals with a rewrite that was cut short, if there is one.
+pub fn settle(turn: &Turn, root: &Path) -> Result<()> {
+    let Some(json) = turn.read(REWRITE)? else { return Ok(()) };
+    let record: Rewrite = serde_json::from_slice(&json)?;
+    ensure!(guard::is_plain(&record.path), "{} is damaged", turn.store.path(REWRITE).display());
+    let full = root.join(&record.path);
+    if guard::resolve(root, &record.path).is_ok_and(|real| real == record.path) && full.is_file() {
+        record.mend(&full).with_context(|| cannot_write(&full))?;
+    }
+    turn.remove(REWRITE)
+}
+
+impl Rewrite {
+    /// Leaves the file as one of the two versions, unless someone has written something else since.
+    fn mend(&self, full: &Path) -> io::Result<()> {
+        let (before, after) = (&self.before.0, &self.after.0);
+        let (file, current) = open(full)?;
+        let lengths = before.len().min(after.len())..=before.len().max(after.len());
+        // A power cut can leave zeros where the file had grown.
+        let from_either =
+            |(at, byte)| before.get(at) == Some(byte) || after.get(at) == Some(byte) || *byte == 0;
+
+        if current == *before || current == *after {
+            disk::set_modified(&file, self.modified)
+        } else if lengths.contains(&current.len()) && current.iter().enumerate().all(from_either) {
+            disk::overwrite(&file, current.len(), before, self.modified)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn open(path: &Path) -> io::Result<(File, Vec<u8>)> {
+    let mut file = guard::open(path, File::options().read(true).write(true))?;
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok((file, bytes))
+}

@@ -1,0 +1,5 @@
+//! The Rust core's dealings with a project, through its public API and on real files.
+
+mod launch;
+mod support;
+mod tree;
