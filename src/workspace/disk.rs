@@ -94,12 +94,14 @@ pub fn set_modified(file: &File, modified: SystemTime) -> io::Result<()> {
 
 fn write_at(mut file: &File, offset: usize, bytes: &[u8]) -> io::Result<()> {
     file.seek(SeekFrom::Start(offset as u64))?;
-    if let Err(fault) = step() {
-        // A real failure may come after part of the bytes.
-        #[cfg(test)]
-        file.write_all(&bytes[..bytes.len() / 2])?;
-        return Err(fault);
-    }
+    // A real failure can come after part of the bytes, so the tests get that too.
+    #[cfg(test)]
+    let bytes = {
+        let (first, second) = bytes.split_at(bytes.len() / 2);
+        step().and_then(|()| file.write_all(first))?;
+        second
+    };
+    step()?;
     file.write_all(bytes)
 }
 
