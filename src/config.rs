@@ -62,7 +62,7 @@ pub fn resolve(
     if let Some(file) = user_file.filter(|file| guard::is_present(file)) {
         // Dotfile managers make this file a link, and it is the user's own.
         let real = dunce::canonicalize(file).map_err(|error| guard::unreadable(file, &error));
-        cascade.apply_file(file, real.and_then(|real| guard::read_text(&real, MAX_FILE_BYTES)));
+        cascade.apply_file(file, real.and_then(|real| guard::read(&real, MAX_FILE_BYTES)));
     }
     if let Some(folder) = start_dir.ancestors().find(|folder| guard::is_present(&folder.join(PROJECT_FILE))) {
         cascade.apply_file(&folder.join(PROJECT_FILE), read_project_file(folder, project_root));
@@ -81,7 +81,7 @@ fn read_project_file(folder: &Path, project_root: &Path) -> Result<Option<Vec<u8
     let (folder, root) = (dunce::canonicalize(folder)?, dunce::canonicalize(project_root)?);
     let bound = if root.starts_with(&folder) { &folder } else { &root };
     let real = guard::resolve(bound, &folder.join(PROJECT_FILE))?;
-    guard::read_text(&bound.join(real), MAX_FILE_BYTES)
+    guard::read(&bound.join(real), MAX_FILE_BYTES)
 }
 
 struct Cascade {
@@ -105,9 +105,8 @@ impl Cascade {
             Ok(bytes) => bytes.unwrap_or_default(),
             Err(error) => return self.warn(format!("{error:#}, so its settings are ignored.")),
         };
-        let text = String::from_utf8_lossy(&bytes);
-        let text = text.trim_start_matches('\u{feff}');
-        for Mistake { at, cause } in self.apply_json(text).into_iter().take(MAX_WARNINGS_PER_FILE) {
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        for Mistake { at, cause } in self.apply_json(&text).into_iter().take(MAX_WARNINGS_PER_FILE) {
             let line = text[..at].matches('\n').count() + 1;
             let column = text[..at].chars().rev().take_while(|&c| c != '\n').count() + 1;
             self.warn(format!("{}:{line}:{column}: {cause}.", file.display()));

@@ -1,5 +1,6 @@
 //! The half of f1.nvim that touches the disk and runs programs. Lua runs the terminal.
 
+pub mod checkpoint;
 pub mod config;
 pub mod map;
 pub mod process;

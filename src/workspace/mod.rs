@@ -15,7 +15,7 @@
 //!
 //! | layer | modules |
 //! |---|---|
-//! | the API | `lease`, `recovery` |
+//! | the API | `lease`, `recovery`; for a review, `view` (files without F1's part) and `restore` |
 //! | what goes where | `artifacts` (F1's own files), `pointers` (lines in the user's files) |
 //! | journaled changes | `project` (making them), `undo`, `rewrite` (changing a file in place) |
 //! | the state folder | `store` (layout and locks), `journal` (the format) |
@@ -37,15 +37,19 @@ pub mod notice;
 mod pointers;
 mod project;
 mod recovery;
+mod restore;
 mod rewrite;
-pub(crate) mod store;
+mod store;
 mod undo;
+pub(crate) mod view;
 mod wording;
 
 pub use addition::Insertion;
 pub use artifacts::Artifact;
+pub(crate) use journal::path_from_bytes;
 pub use lease::{Lease, Prepared};
 pub use notice::Notice;
 pub use pointers::{Import, Pointers};
 pub use recovery::{Pending, pending, recover};
+pub use restore::{FileMode, Version, restore};
 pub use undo::Cleanup;

@@ -73,11 +73,8 @@ pub struct Store {
 impl Store {
     /// `root` is canonical.
     pub fn of(state_dir: &Path, root: &Path) -> Self {
-        // FNV-1a, since the name must be the same in every release, and std's hashes need not be.
-        let bytes = root.as_os_str().as_encoded_bytes().iter();
-        let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
-            (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-        });
+        // The name must be the same in every release, which std's hashes don't promise.
+        let hash = xxhash_rust::xxh3::xxh3_64(root.as_os_str().as_encoded_bytes());
         Self {
             state_dir: state_dir.to_owned(),
             folder: state_dir.join(WORKSPACES).join(format!("{hash:016x}")),
