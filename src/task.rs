@@ -8,7 +8,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 
@@ -53,9 +52,9 @@ impl<T: Send + 'static> Task<T> {
         Self { result, cancel }
     }
 
-    /// The result, once, if it is there within `patience`.
-    pub fn poll(&self, patience: Duration) -> Option<Result<T>> {
-        self.result.recv_timeout(patience).ok()
+    /// The result, once, when it is there.
+    pub fn poll(&self) -> Option<Result<T>> {
+        self.result.try_recv().ok()
     }
 
     pub fn cancel(&self) {

@@ -32,7 +32,7 @@ pub(crate) mod disk;
 pub mod guard;
 mod journal;
 mod lease;
-mod markdown;
+pub(crate) mod markdown;
 pub mod notice;
 mod pointers;
 mod project;

@@ -21,7 +21,7 @@ use super::store::cannot_write;
 pub const MAX_UNDO_BYTES: u64 = 16 * MAX_TEXT_BYTES;
 
 /// What a release or a recovery did in one project.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Cleanup {
     pub root: PathBuf,
     /// What was removed or put back: absolute and sorted.
