@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 
 use crate::task::Cancel;
 
-/// The share of the patience, counted from the start, by which a step ends. Rendering gets the rest.
+/// The share of the patience, counted from the start, by which a step ends.
 #[derive(Clone, Copy)]
 pub enum Step {
     Walk = 40,
     Parse = 75,
-    Graph = 88,
+    Graph = 85,
+    Details = 95,
 }
 
 pub struct Deadline<'a> {

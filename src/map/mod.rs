@@ -1,18 +1,44 @@
 //! The project map: what a project is and where its code lives, within a budget of tokens.
-#![allow(dead_code)]
+//!
+//! A build runs one way. `project` gathers the facts (`walk`, `role`, `manifests`, `history` and
+//! `symbols`, through `cache`), `graph` ties the files together, `rank` weighs them and `render`
+//! writes what fits. It reads the project and never writes in it.
 
+mod cache;
 mod deadline;
 mod file;
 mod git;
+mod graph;
+mod history;
+mod languages;
+mod manifests;
+mod project;
+mod prose;
+mod rank;
+mod render;
+mod role;
+mod symbols;
 mod walk;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use thread_priority::ThreadPriority;
 
 use crate::task::Cancel;
 use deadline::Deadline;
+use graph::Graph;
+pub use languages::Language;
+use project::Project;
+
+/// Each thread holds a syntax tree, so their number bounds the memory.
+const MAX_THREADS: usize = 8;
+/// Below normal on every system, on a scale of 0 to 99, so that the editor comes first.
+const PRIORITY: u8 = 30;
+/// The readers of manifests recurse. Pages that go unused cost nothing.
+const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -51,25 +77,24 @@ pub struct Link {
     pub symbol: Option<String>,
 }
 
+/// Blocks until the map is ready. Builds may run side by side, in one process or in several.
 pub fn build(request: &Request, cancel: &Cancel) -> Result<Map> {
     let deadline = Deadline::new(request.patience, cancel);
-    let files = walk::walk(&canonical(&request.root)?, &request.ignore_dirs, &deadline);
-    cancel.check()?;
-    let (mut text, mut links) = (String::from("# Project map\n"), Vec::new());
-    for file in &files {
-        if text.len() + file.path.len() + 3 > request.tokens * 4 {
-            break;
-        }
-        text += &format!("- {}\n", file.path);
-        let (row, path) = (links.len() + 2, file.native.clone());
-        links.push(Link { row, start: 2, end: 2 + file.path.len(), path, line: 1, symbol: None });
-    }
-    Ok(Map { text, partial: deadline.missed(), files: files.len(), links })
+    let root = canonical(&request.root)?;
+    workers()?.install(|| {
+        let project = Project::scan(root, request, &deadline);
+        cancel.check()?;
+        let graph = Graph::new(&project, &deadline);
+        let map = render::render(&project, &graph, request.tokens, &deadline);
+        cancel.check()?;
+        Ok(map)
+    })
 }
 
 /// The project's files, relative to `root` and sorted.
 pub fn files(root: &Path, ignore_dirs: &[String], cancel: &Cancel) -> Result<Vec<PathBuf>> {
-    let files = walk::walk(&canonical(root)?, ignore_dirs, &Deadline::new(None, cancel));
+    let root = canonical(root)?;
+    let files = workers()?.install(|| walk::walk(&root, ignore_dirs, &Deadline::new(None, cancel)));
     cancel.check()?;
     Ok(files.into_iter().map(|file| file.native).collect())
 }
@@ -77,4 +102,21 @@ pub fn files(root: &Path, ignore_dirs: &[String], cancel: &Cancel) -> Result<Vec
 fn canonical(root: &Path) -> Result<PathBuf> {
     let readable = root.read_dir().and_then(|_| root.canonicalize());
     readable.with_context(|| format!("cannot read the folder {}", root.display()))
+}
+
+/// Threads for one call, so that a long build holds up no other, and none is left when it ends.
+fn workers() -> Result<ThreadPool> {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    let lower_priority = |_| {
+        let _ = PRIORITY.try_into().map(|value| ThreadPriority::Crossplatform(value).set_for_current());
+    };
+    let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+    pool.start_handler(lower_priority).build().context("cannot start the map's threads")
+}
+
+fn k(name: &str, default: f32) -> f32 {
+    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.into(), v.parse().ok()?))).collect()
+    });
+    ALL.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
 }

@@ -1,0 +1,74 @@
+//! How much each file has changed of late, which is the best sign of where work will happen next.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::cache::Cache;
+use super::deadline::Deadline;
+use super::git;
+
+/// No path can be this.
+const KEY: &[u8] = b"\0history";
+
+/// For each path, its commits, with recent and focused ones counting most.
+pub type Churn = FxHashMap<String, f32>;
+
+/// What the history depends on: the commit, and where a shallow clone is cut.
+pub fn position(root: &Path, deadline: &Deadline) -> Option<String> {
+    let head = git::output(root, &["rev-parse", "--verify", "HEAD"], deadline)?;
+    let cut = super::file::read_text(&git::common_dir(git::top(root)?).join("shallow"));
+    Some(head + &cut.unwrap_or_default())
+}
+
+/// Empty without git.
+pub fn churn(root: &Path, position: &str, cache: &Cache, deadline: &Deadline) -> Churn {
+    let known = cache.get(KEY).and_then(|bytes| postcard::from_bytes::<(String, Churn)>(&bytes).ok());
+    if let Some((_, churn)) = known.filter(|(at, _)| at == position) {
+        return churn;
+    }
+    let count = format!("--max-count={}", super::k("COMMITS", 1000.));
+    // Only exact renames: finding the others would read blobs, which a partial clone lacks.
+    let args = [
+        "log",
+        &count,
+        "--no-merges",
+        "--format=%x01",
+        "--name-status",
+        "-z",
+        "-M100%",
+        "--relative",
+        "HEAD",
+        "--",
+    ];
+    let Some(log) = git::output(root, &args, deadline) else { return Churn::default() };
+    let churn = weigh(&log);
+    if let Ok(bytes) = postcard::to_stdvec(&(position, &churn)) {
+        cache.put(KEY, bytes.into());
+    }
+    churn
+}
+
+fn weigh(log: &str) -> Churn {
+    let mut churn = Churn::default();
+    let mut renamed: FxHashMap<&str, &str> = FxHashMap::default();
+    for (age, commit) in log.split('\x01').skip(1).enumerate() {
+        let mut fields =
+            commit.split('\0').map(|field| field.trim_start_matches('\n')).filter(|it| !it.is_empty());
+        let mut changed = Vec::new();
+        while let (Some(status), Some(path)) = (fields.next(), fields.next()) {
+            let today = |path| renamed.get(path).copied().unwrap_or(path);
+            if status.starts_with('R') {
+                renamed.insert(path, today(fields.next().unwrap_or(path)));
+            } else {
+                changed.push(today(path));
+            }
+        }
+        let recency = 1.0 / (1.0 + age as f32 / super::k("HALF", 100.));
+        let focus = 1.0 / (1.0 + changed.len() as f32 / super::k("SWEEP", 10.));
+        for path in changed {
+            *churn.entry(path.to_owned()).or_default() += recency * focus;
+        }
+    }
+    churn
+}

@@ -1,0 +1,137 @@
+//! The files with their names, as a folder line and then a line for each file.
+//!
+//! The format spends as little as it can on anything but names: a path is written once, a type once
+//! for all its members, and one space parts two names.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::layout::folder_label;
+use super::text::Text;
+use crate::map::project::{Entry, Project};
+use crate::map::rank::Ranked;
+use crate::map::symbols::Kind;
+use crate::map::symbols::describe::Description;
+
+/// A file that the map may show, and how much of it is chosen.
+pub struct Listed<'a> {
+    pub index: usize,
+    pub entry: &'a Entry,
+    pub worth: f32,
+    pub is_chosen: bool,
+    pub names: Vec<Name<'a>>,
+    /// The line that says what the file is for.
+    pub doc: Option<Text<'a>>,
+}
+
+pub struct Name<'a> {
+    pub text: &'a str,
+    pub line: u32,
+    pub worth: f32,
+    /// The place of the name whose braces this one goes in.
+    pub owner: Option<usize>,
+    /// False for a type that gets members in this file but is defined in another.
+    pub is_defined: bool,
+    pub is_chosen: bool,
+    /// The line with its signature and doc.
+    pub detail: Option<Text<'a>>,
+}
+
+impl<'a> Listed<'a> {
+    pub fn new(project: &'a Project, Ranked { entry: index, worth, symbols }: Ranked<'a>) -> Self {
+        let name = |text, line, worth, is_defined| Name {
+            text,
+            line,
+            worth,
+            owner: None,
+            is_defined,
+            is_chosen: false,
+            detail: None,
+        };
+        let mut names: Vec<_> =
+            symbols.iter().map(|(it, worth)| name(it.name, it.line, *worth, true)).collect();
+        // Braces go one deep, so a nested type stands on its own.
+        let is_member =
+            |place: usize| symbols[place].0.kind != Kind::Type && !symbols[place].0.owner.is_empty();
+        let mut owners: FxHashMap<_, _> =
+            (0..names.len()).rev().filter(|&it| !is_member(it)).map(|it| (names[it].text, it)).collect();
+        for (place, (member, _)) in symbols.iter().enumerate().filter(|(place, _)| is_member(*place)) {
+            let owner = *owners.entry(member.owner).or_insert_with(|| {
+                names.push(name(member.owner, member.line, 0.0, false));
+                names.len() - 1
+            });
+            names[place].owner = Some(owner);
+        }
+        Self { index, entry: &project.entries[index], worth, is_chosen: false, names, doc: None }
+    }
+
+    pub fn link(&self, name: &Name<'a>) -> Text<'a> {
+        Text::link(name.text, (self.index, name.line, name.is_defined.then_some(name.text)))
+    }
+
+    /// The line for `name` below its file's.
+    pub fn detail(&self, name: &Name<'a>, Description { signature, doc }: Description) -> Option<Text<'a>> {
+        let around = signature.as_deref().and_then(|it| split_at_word(it, name.text));
+        let head = match around {
+            Some((before, after)) => Text::of("`").and(before).then(self.link(name)).and(after).and("`"),
+            None => doc.as_ref().map(|_| self.link(name))?,
+        };
+        let doc = doc.map(|doc| format!(": {doc}")).unwrap_or_default();
+        Some(Text::of("  - ").then(head).and(&doc).end_line())
+    }
+
+    fn label(&self) -> Text<'a> {
+        Text::file(self.entry.file.name(), self.index)
+    }
+
+    fn is_bare(&self) -> bool {
+        self.doc.is_none() && !self.names.iter().any(|name| name.is_chosen)
+    }
+
+    fn lines(self) -> Text<'a> {
+        let mut groups: BTreeMap<(u32, usize), Vec<Text>> = BTreeMap::new();
+        for (place, name) in self.names.iter().enumerate().filter(|(_, name)| name.is_chosen) {
+            let head = name.owner.unwrap_or(place);
+            groups
+                .entry((self.names[head].line, head))
+                .or_default()
+                .extend(name.owner.map(|_| self.link(name)));
+        }
+        let mut line = Text::of("- ").then(self.label()).and(if groups.is_empty() { "" } else { ":" });
+        for ((_, head), members) in groups {
+            line = line.and(" ").then(self.link(&self.names[head]));
+            if !members.is_empty() {
+                line = line.and("{").then(Text::join(members, " ")).and("}");
+            }
+        }
+        let details = self.doc.into_iter().chain(self.names.into_iter().filter_map(|name| name.detail));
+        line.end_line().then(Text::join(details, ""))
+    }
+}
+
+fn split_at_word<'t>(text: &'t str, word: &str) -> Option<(&'t str, &'t str)> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut splits = text.match_indices(word).map(|(at, _)| (&text[..at], &text[at + word.len()..]));
+    splits.find(|(before, after)| !before.ends_with(is_word) && !after.starts_with(is_word))
+}
+
+pub fn listing<'a>(files: Vec<Listed<'a>>) -> Text<'a> {
+    // By parts, so that a folder's subfolders follow it.
+    let mut folders: BTreeMap<Vec<&str>, Vec<Listed>> = BTreeMap::new();
+    for file in files.into_iter().filter(|file| file.is_chosen) {
+        folders.entry(file.entry.file.folder().split('/').collect()).or_default().push(file);
+    }
+    let folder = |(parts, mut files): (Vec<&str>, Vec<Listed<'a>>)| {
+        files.sort_by_key(|file| file.index);
+        let (bare, full): (Vec<_>, Vec<_>) = files.into_iter().partition(Listed::is_bare);
+        let text = Text::default().end_line().and(&folder_label(&parts.join("/"))).end_line();
+        let text = text.then(Text::join(full.into_iter().map(Listed::lines), ""));
+        if bare.is_empty() {
+            text
+        } else {
+            text.and("- ").then(Text::join(bare.iter().map(Listed::label), " ")).end_line()
+        }
+    };
+    Text::join(folders.into_iter().map(folder), "")
+}

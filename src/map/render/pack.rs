@@ -1,0 +1,171 @@
+//! Chooses the files and names to show, by worth per byte, until the room is used.
+//!
+//! The sizes here mirror the format in `listing`, and may overstate it but never understate it.
+
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::listing::Listed;
+use super::text::Text;
+use crate::map::deadline::{Deadline, Step};
+use crate::map::prose::harmless;
+use crate::map::role::Role;
+use crate::map::symbols::describe;
+
+/// A blank line, `/` and a line break, and the `- ` and line break around the files without names.
+const FOLDER_SIZE: usize = 5;
+/// The `- `, colon and line break of a file's own line, less the space that it took among the others.
+const LINE_SIZE: usize = 3;
+/// Less room than this holds no detail worth reading a file for.
+const MIN_DETAIL: usize = 60;
+
+/// A file, or the name at a place in it.
+type Item = (usize, Option<usize>);
+
+struct Packer<'f, 'a> {
+    files: &'f mut [Listed<'a>],
+    room: usize,
+    folders: FxHashSet<&'a str>,
+    /// The files that have a line of their own, and the names that have braces.
+    opened: FxHashSet<Item>,
+}
+
+/// `files` come best first.
+pub fn pack(files: &mut [Listed], room: usize, root: &Path, deadline: &Deadline) {
+    let items = by_density(files);
+    let mut packer = Packer { files, room, folders: FxHashSet::default(), opened: FxHashSet::default() };
+    let choose_all = |packer: &mut Packer, role: Role, keep: usize| {
+        for &item in &items {
+            if packer.files[item.0].entry.role <= role {
+                packer.choose(item, keep);
+            }
+        }
+    };
+    choose_all(&mut packer, Role::Aside, 0);
+    // Of the spare room, a little names the other files; signatures and docs get the rest.
+    let keep = packer.room * 4 / 5;
+    choose_all(&mut packer, Role::Other, keep);
+    packer.add_details(root, deadline);
+    choose_all(&mut packer, Role::Test, 0);
+}
+
+/// About the room that all the code's files and names would take.
+pub fn full_size(files: &[Listed]) -> usize {
+    let names = |file: &Listed| file.names.iter().map(|name| size(name.text)).sum::<usize>();
+    let code = files.iter().filter(|file| file.entry.is_code());
+    code.map(|file| size(&file.entry.file.path) + LINE_SIZE + names(file)).sum()
+}
+
+/// A word and the space before it.
+fn size(word: &str) -> usize {
+    harmless(word).len() + 1
+}
+
+/// Every file and name, by worth per byte. A file is as dense as it can be with its best names, and
+/// no name comes before its file.
+fn by_density(files: &[Listed]) -> Vec<Item> {
+    let mut folder_worth: FxHashMap<&str, f32> = FxHashMap::default();
+    for file in files {
+        *folder_worth.entry(file.entry.file.folder()).or_default() += file.worth;
+    }
+    let mut items = Vec::new();
+    for (index, file) in files.iter().enumerate() {
+        let densities = file.names.iter().map(|name| name.worth / size(name.text) as f32);
+        let mut names: Vec<_> = densities.enumerate().filter(|(_, density)| *density > 0.0).collect();
+        names.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+
+        let folder = file.entry.file.folder();
+        let share_of_folder = file.worth / folder_worth[folder].max(f32::MIN_POSITIVE);
+        let mut cost = (size(file.entry.file.name()) + LINE_SIZE) as f32
+            + (folder.len() + FOLDER_SIZE) as f32 * share_of_folder;
+        let mut worth = file.worth;
+        for &(place, density) in &names {
+            if density > worth / cost {
+                worth += file.names[place].worth;
+                cost += size(file.names[place].text) as f32;
+            }
+        }
+        items.push((worth / cost, (index, None)));
+        items.extend(
+            names.into_iter().map(|(place, density)| (density.min(worth / cost), (index, Some(place)))),
+        );
+    }
+    items.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    items.into_iter().map(|(_, item)| item).collect()
+}
+
+impl Packer<'_, '_> {
+    /// Takes `bytes` of the room, if that leaves `keep`.
+    fn spend(&mut self, bytes: usize, keep: usize) -> bool {
+        let fits = bytes + keep <= self.room;
+        self.room -= if fits { bytes } else { 0 };
+        fits
+    }
+
+    fn cost_to_open(&self, item: Item, cost: usize) -> usize {
+        if self.opened.contains(&item) { 0 } else { cost }
+    }
+
+    fn choose(&mut self, (index, place): Item, keep: usize) {
+        let file = &self.files[index];
+        match place {
+            None if !file.is_chosen => {
+                let folder = file.entry.file.folder();
+                let heading = if self.folders.contains(folder) {
+                    0
+                } else {
+                    harmless(folder).len().max(1) + FOLDER_SIZE
+                };
+                if self.spend(heading + size(file.entry.file.name()), keep) {
+                    self.folders.insert(folder);
+                    self.files[index].is_chosen = true;
+                }
+            }
+            Some(place) if file.is_chosen && !file.names[place].is_chosen => {
+                let owner = file.names[place].owner;
+                let unchosen =
+                    [Some(place), owner].into_iter().flatten().filter(|&it| !file.names[it].is_chosen);
+                let words: usize = unchosen.map(|it| size(file.names[it].text)).sum();
+                let braces = owner.map_or(0, |_| self.cost_to_open((index, owner), 1));
+                if self.spend(words + braces + self.cost_to_open((index, None), LINE_SIZE), keep) {
+                    self.opened.extend([(index, None), (index, owner)]);
+                    for it in [Some(place), owner].into_iter().flatten() {
+                        self.files[index].names[it].is_chosen = true;
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// First what each file is for, then the names that are worth most.
+    fn add_details(&mut self, root: &Path, deadline: &Deadline) {
+        let (mut docs, mut details) = (Vec::new(), Vec::new());
+        for (index, file) in
+            self.files.iter().enumerate().filter(|(_, it)| it.is_chosen && it.entry.is_code())
+        {
+            if self.room < MIN_DETAIL || deadline.passed(Step::Details) {
+                break;
+            }
+            let text = file.entry.file.read(root).unwrap_or_default();
+            let lines: Vec<_> = text.lines().collect();
+            docs.extend(
+                describe::file(&lines).map(|doc| ((index, None), Text::of("  ").and(&doc).end_line())),
+            );
+            for (place, name) in file.names.iter().enumerate().filter(|(_, it)| it.is_chosen && it.is_defined)
+            {
+                let detail = file.detail(name, describe::definition(&lines, name.line as usize - 1));
+                details.extend(detail.map(|detail| (name.worth, ((index, Some(place)), detail))));
+            }
+        }
+        details.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        for ((index, place), text) in docs.into_iter().chain(details.into_iter().map(|(_, detail)| detail)) {
+            if self.spend(text.size() + self.cost_to_open((index, None), LINE_SIZE), 0) {
+                self.opened.insert((index, None));
+                let file = &mut self.files[index];
+                *place.map_or(&mut file.doc, |place| &mut file.names[place].detail) = Some(text);
+            }
+        }
+    }
+}
