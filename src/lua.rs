@@ -249,8 +249,8 @@ impl LuaUserData for Map {
 
     fn add_methods<M: LuaUserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("link_at", |_, this, (row, column): (usize, usize)| {
-            let in_row = this.links.iter().filter(|link| link.row == row);
-            let link = in_row.clone().find(|link| column < link.end).or(in_row.last());
+            let mut in_row = this.links.iter().filter(|link| link.row == row);
+            let link = in_row.clone().find(|link| column < link.end).or(in_row.next_back());
             Ok(link.map(|link| (link.path.clone(), link.line)).unzip())
         });
         methods.add_method("symbols", |_, this, ()| {

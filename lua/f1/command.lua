@@ -1,0 +1,218 @@
+-- Parses and completes `:F1`.
+local async = require("f1.async")
+local config = require("f1.config")
+local core = require("f1.core")
+local notify = require("f1.notify")
+
+local M = {}
+
+local OPTIONS = { "mode", "cwd", "name" }
+
+---A module that is loaded when one of its functions is first wanted.
+---@param name string
+---@return table
+local function lazy(name)
+  return setmetatable({}, {
+    __index = function(_, key)
+      return require(name)[key]
+    end,
+  })
+end
+local actions, context, launch = lazy("f1.actions"), lazy("f1.context"), lazy("f1.session.launch")
+local sessions = lazy("f1.session")
+
+---Splits at spaces. Quotes and a backslash keep them; nothing is expanded.
+---@param line string
+---@return string[]
+function M.split(line)
+  local words, word, quote, at = {}, nil, nil, 1
+  while at <= #line do
+    local char, escaped = line:sub(at, at), line:match([[^\([%s"'])]], at)
+    if escaped and quote ~= "'" then
+      word, at = (word or "") .. escaped, at + 1
+    elseif char == quote or (not quote and char:match("[\"']") and line:find(char, at + 1, true)) then
+      word, quote = word or "", not quote and char or nil
+    elseif quote or char:match("%S") then
+      word = (word or "") .. char
+    else
+      words[#words + 1], word = word, nil
+    end
+    at = at + 1
+  end
+  words[#words + 1] = word
+  return words
+end
+
+---@param words string[] `[agent] [key=value…] [-- args]`
+---@param options f1.OpenOptions
+local function open(words, options)
+  local agent
+  for index, word in ipairs(words) do
+    local key, value = word:match("^(%a+)=(.+)")
+    if word == "--" then
+      options.args = vim.list_slice(words, index + 1)
+      break
+    elseif vim.list_contains(OPTIONS, key) then
+      options[key] = key == "cwd" and vim.fs.normalize(value) or value
+    elseif index == 1 and not key then
+      agent = word
+    else
+      error(("%s is not mode=, cwd= or name=. Arguments for the agent go after --."):format(word), 0)
+    end
+  end
+  actions.open(agent, options)
+end
+
+---@return string[]
+local function agent_names()
+  return vim.tbl_keys(config.agents())
+end
+
+---@return string[]
+local function session_names()
+  return vim.tbl_map(function(session)
+    return session.name
+  end, require("f1").sessions())
+end
+
+---@class f1.Subcommand
+---@field run fun(words: string[], range: [integer, integer]?)
+---@field first? fun(): string[] what its first word can be; without this it takes none
+---@field opens? boolean it takes the options of a launch too
+
+---@type table<string, f1.Subcommand>
+local SUBCOMMANDS = {
+  new = {
+    first = agent_names,
+    opens = true,
+    run = function(words)
+      open(words, { new = true })
+    end,
+  },
+  resume = {
+    first = agent_names,
+    opens = true,
+    run = function(words)
+      open(words, { resume = true })
+    end,
+  },
+  sessions = {
+    run = function()
+      if #sessions.all() == 0 then
+        return notify.info("There are no sessions.")
+      end
+      local session = require("f1.picker").session(sessions.all())
+      if session then
+        session:show(true)
+      end
+    end,
+  },
+  prime = {
+    first = session_names,
+    run = function(words)
+      launch.prime(actions.existing(words[1]))
+    end,
+  },
+  stop = {
+    first = session_names,
+    run = function(words)
+      launch.stop(actions.existing(words[1]))
+    end,
+  },
+  map = {
+    run = function()
+      if core.ensure() then
+        require("f1.mapview").open()
+      end
+    end,
+  },
+  clean = {
+    run = function()
+      if core.ensure() then
+        actions.clean()
+      end
+    end,
+  },
+  build = { run = core.build },
+  send = {
+    first = function()
+      return context.names()
+    end,
+    run = function(words, range)
+      local place = context.capture(range)
+      local template = context.template(words[1] or "this", place)
+      local session = actions.recipient({})
+      if session then
+        require("f1.session.delivery").send(session, context.render(template, place, session))
+        session:show(true)
+      end
+    end,
+  },
+  compose = {
+    run = function(_, range)
+      require("f1.compose").open(range)
+    end,
+  },
+  review = {
+    first = function()
+      return { "accept", "restore" }
+    end,
+    run = function(words)
+      local review = require("f1.review")
+      local action = ({ [""] = review.open, accept = review.accept, restore = review.restore })[words[1] or ""]
+      assert(action, "`:F1 review` takes accept, restore, or nothing.")()
+    end,
+  },
+}
+
+---@param call vim.api.keyset.create_user_command.command_args
+function M.run(call)
+  local words = M.split(call.args)
+  if words[1] ~= "clean" and words[1] ~= "build" then
+    require("f1.recovery").soon()
+  end
+  async.run(function()
+    local subcommand = SUBCOMMANDS[words[1]]
+    if #words == 0 then
+      actions.toggle()
+    elseif not subcommand then
+      open(words, {})
+    elseif not subcommand.opens and #words > (subcommand.first and 2 or 1) then
+      error(("`:F1 %s` doesn't take %s."):format(words[1], words[#words]), 0)
+    else
+      subcommand.run(vim.list_slice(words, 2), call.range > 0 and { call.line1, call.line2 } or nil)
+    end
+  end)
+end
+
+---@param lead string the word being typed
+---@param line string up to the cursor
+---@return string[]
+function M.complete(lead, line)
+  local words = M.split(line:sub(1, #line - #lead):match("F1%s(.*)") or "")
+  local subcommand, candidates = SUBCOMMANDS[words[1]], {}
+  if #words == 0 then
+    candidates = vim.list_extend(agent_names(), config.SUBCOMMANDS)
+  elseif subcommand and #words == 1 then
+    candidates = subcommand.first and subcommand.first() or {}
+  elseif vim.list_contains(words, "--") or (subcommand and not subcommand.opens) then
+    return {}
+  elseif vim.startswith(lead, "cwd=") then
+    return vim.tbl_map(function(dir)
+      return "cwd=" .. dir:gsub(" ", "\\ ")
+    end, vim.fn.getcompletion(lead:sub(#"cwd=" + 1), "dir"))
+  else
+    candidates = vim.list_extend(
+      { "cwd=", "name=", "--" },
+      vim.tbl_map(function(mode)
+        return "mode=" .. mode
+      end, config.MODES)
+    )
+  end
+  table.sort(candidates)
+  return vim.tbl_filter(function(candidate)
+    return vim.startswith(candidate, lead)
+  end, candidates)
+end
+
+return M

@@ -1,0 +1,88 @@
+-- `:checkhealth f1`
+local build = require("f1.build")
+local config = require("f1.config")
+local core = require("f1.core")
+local project = require("f1.project")
+
+local M = {}
+
+local health = vim.health
+
+---@param program string
+---@param purpose string
+local function optional(program, purpose)
+  local path = vim.fn.exepath(program)
+  if path ~= "" then
+    health.ok(("%s: %s"):format(program, path))
+  else
+    health.info(("%s is not on PATH. %s"):format(program, purpose))
+  end
+end
+
+local function check_agents()
+  health.start("Agents")
+  local missing, found = {}, false
+  for name, agent in vim.spairs(config.agents()) do
+    if vim.fn.executable(agent.cmd[1]) == 1 then
+      found = true
+      health.ok(("%s: %s"):format(name, vim.fn.exepath(agent.cmd[1])))
+    else
+      table.insert(missing, ("%s: %s"):format(name, agent.install or ("`%s` is not on PATH"):format(agent.cmd[1])))
+    end
+  end
+  if not found then
+    health.warn("No agent is installed.", missing)
+  elseif #missing > 0 then
+    health.info("Not installed:\n" .. table.concat(missing, "\n"))
+  end
+end
+
+local function check_settings()
+  health.start("Settings")
+  local root = project.root()
+  local settings, warnings = config.read(project.current_dir(), root)
+  health.ok(("%s: mode %s, a map of %d tokens"):format(root, settings.mode, settings.map_tokens))
+  vim.iter(warnings):each(health.warn)
+  if config.options.rules then
+    local ok, err = pcall(core.await, core.lib().load_rules(config.options.rules))
+    health[ok and "ok" or "warn"](ok and "rules: " .. config.options.rules or err)
+  end
+end
+
+local function check_workspaces()
+  health.start("F1's files in projects")
+  local pending = core.await(core.lib().pending(core.dir("state")))
+  for _, entry in ipairs(pending) do
+    local paths = table.concat(entry.paths, "\n")
+    if entry.live then
+      health.info(("%s is in use by a running launch:\n%s"):format(entry.root, paths))
+    else
+      health.warn(
+        ("%s is pending cleanup:\n%s"):format(entry.root, paths),
+        #entry.notices > 0 and entry.notices or "Run `:F1 clean`."
+      )
+    end
+  end
+  if #pending == 0 then
+    health.ok("Nothing is pending.")
+  end
+end
+
+function M.check()
+  health.start("f1.nvim")
+  if vim.fn.has("nvim-0.11") == 0 then
+    return health.error("F1 needs Neovim 0.11 or later.")
+  end
+  local library, problem = core.load()
+  health[library and "ok" or "error"](problem or "library: " .. build.library())
+  optional("cargo", "`:F1 build` needs it: https://rustup.rs")
+  optional("git", "`:F1 review` needs it, and the map ranks better with it.")
+  optional("graphify", "It is optional, and adds a code graph: pipx install graphifyy")
+  check_agents()
+  if library then
+    check_settings()
+    check_workspaces()
+  end
+end
+
+return M

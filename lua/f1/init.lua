@@ -1,0 +1,87 @@
+-- The public API. Each function requires what it needs, so `require("f1")` costs nothing.
+local M = {}
+
+---Runs `work` without blocking the editor; an error in it becomes a message.
+---@param work fun(): any
+---@return any result if `work` ended without having to wait
+local function run(work)
+  local result
+  require("f1.recovery").soon()
+  require("f1.async").run(function()
+    result = work()
+  end)
+  return result
+end
+
+---Optional. See `:help f1-options`.
+---@param options? table
+function M.setup(options)
+  require("f1.config").setup(options)
+end
+
+---Shows the agent's session in this project, and starts one if need be.
+---@param agent? string without one, F1 asks
+---@param options? f1.OpenOptions
+---@return f1.SessionInfo?
+function M.open(agent, options)
+  return run(function()
+    local session = require("f1.actions").open(agent, options or {})
+    return session and session:info()
+  end)
+end
+
+---Hides or shows the last session, or asks which agent to start.
+function M.toggle()
+  run(require("f1.actions").toggle)
+end
+
+---Puts text in an agent's input box, after its priming.
+---@param text string
+---@param options? { submit: boolean?, session: string|integer?, agent: string?, focus: boolean? }
+function M.send(text, options)
+  options = options or {}
+  run(function()
+    vim.validate("text", text, function(value)
+      return type(value) == "string" and value:find("%S") ~= nil
+    end, "some text")
+    local delivery = require("f1.session.delivery")
+    delivery.check_size(#text)
+    local session = require("f1.actions").recipient(options)
+    if session then
+      delivery.send(session, text, options.submit)
+      session:show(options.focus == true)
+    end
+  end)
+end
+
+---@return f1.SessionInfo[] sessions oldest first
+function M.sessions()
+  local sessions = package.loaded["f1.session"]
+  return vim.tbl_map(function(session)
+    return session:info()
+  end, sessions and sessions.all() or {})
+end
+
+---For a statusline: "claude working · codex blocked", or "" with no session.
+---@return string
+function M.status()
+  local parts = vim.tbl_map(function(session)
+    return session.name .. " " .. session.state
+  end, M.sessions())
+  return table.concat(parts, " · ")
+end
+
+---Builds a project's map. Writes nothing in the project.
+---@param options? { root: string?, tokens: integer? }
+---@param on_done fun(err: string?, text: string?)
+function M.map(options, on_done)
+  vim.validate("on_done", on_done, "function")
+  run(function()
+    local ok, result = pcall(require("f1.map").on_request, options or {})
+    vim.schedule(function()
+      on_done(not ok and require("f1.notify").cause(result) or nil, ok and result.text or nil)
+    end)
+  end)
+end
+
+return M

@@ -1,0 +1,298 @@
+-- Types into an agent without ever answering a question on the user's behalf: wait for its input
+-- box, paste, see the paste in the box, and only then press Enter.
+local async = require("f1.async")
+local core = require("f1.core")
+local notify = require("f1.notify")
+local screen = require("f1.session.screen")
+
+local M = {}
+
+local MAX_BYTES = 1024 * 1024
+
+-- How long each paste is given to show. Some agents drop input for their first seconds.
+local PASTE_PATIENCE_MS = { 1000, 1000, 1500, 2000, 2000, 3000, 5000 }
+-- After this many, something that F1 can't see has the keyboard.
+local PASTES_UNTIL_BLOCKED = 3
+-- A box that F1 knows doesn't drop input, so there a paste that is late is rarely lost.
+local KNOWN_BOX_FACTOR = 4
+local UNKNOWN_ENTER_GAP_MS, ENTER_PATIENCE_MS, ENTER_TRIES = 200, 1500, 3
+local SETTLE_MS = 300
+local CLEAR_LINE = "\21"
+
+---@alias f1.Undelivered "draft"|"exited"|"late"|"no_paste"|"unseen"
+
+---@type table<f1.Undelivered, string>
+M.REASONS = {
+  draft = "its input box holds unsent text",
+  exited = "it has exited",
+  late = "it took no input in time",
+  no_paste = "it doesn't take pasted text, so each line would be submitted",
+  unseen = "the text didn't show in its input box",
+}
+
+---@class f1.DeliveryOptions
+---@field submit? boolean press Enter
+---@field alone? boolean not even after text that F1 itself put in the box
+---@field timeout? number milliseconds for the agent to take input; dialogs don't count
+
+---@class f1.Delivery: f1.DeliveryOptions
+---@field session f1.Session
+---@field watch f1.State
+---@field text string
+---@field before string what showed before the paste
+---@field typed string and what the user had typed by then
+local Delivery = {}
+Delivery.__index = Delivery
+
+---Where a paste shows: the box if F1 knows it, else anywhere.
+---@return string?
+function Delivery:shown()
+  if self.watch.looks then
+    return self.watch.reading.box
+  end
+  return not self.watch.reading.dialog and table.concat(self.watch.rows, "\n") or nil
+end
+
+---@return integer starts
+---@return integer ends
+function Delivery:new_copies()
+  local starts, ends = screen.copies(self:shown() or "", self.text)
+  local old_starts, old_ends = screen.copies(self.before, self.text)
+  return starts - old_starts, ends - old_ends
+end
+
+---@return boolean
+function Delivery:seen()
+  local shown = self:shown()
+  if not shown or (self.watch.activity == "blocked" and not self.watch.ignores_paste) then
+    return false
+  elseif math.max(self:new_copies()) > 0 then
+    return true
+  end
+  -- With no Enter to follow, any change to the box will do: it may scroll, or rewrite the text.
+  return not self.submit and self.watch.looks ~= nil and shown ~= self.before and shown ~= ""
+end
+
+---@return boolean
+function Delivery:takes_input()
+  local watch, terminal = self.watch, assert(self.session.terminal)
+  -- A dialog can open at any moment of a turn, so Enter waits for its end.
+  local free = watch.activity == "idle" or (watch.activity == "working" and not self.submit and watch.looks)
+  if not (free or (watch.ignores_paste and not watch.reading.dialog)) then
+    return false
+  elseif watch.looks then
+    return watch.reading.box ~= nil and terminal.takes_paste
+  end
+  -- Where the terminal itself echoes, or a paste is only keys, nothing but a prompt is proof.
+  return watch.reading.box ~= nil or (terminal.takes_paste and not terminal:input().cooked)
+end
+
+---@param ms number
+---@return boolean still the screen has not changed for that long
+function Delivery:is_still(ms)
+  local remaining = self.watch.changed_at + ms - async.now()
+  if remaining > 0 then
+    self.session:look_in(remaining)
+  end
+  return remaining <= 0
+end
+
+---@return boolean
+function Delivery:would_submit_a_draft()
+  local draft = self.submit and self.watch:draft()
+  return draft == "user" or (draft == "f1" and self.alone == true)
+end
+
+---Waits for `condition` by the wall clock, which runs on while the session is blocked.
+---@param condition fun(): boolean
+---@param ms number
+---@return boolean
+function Delivery:within(condition, ms)
+  local deadline = async.now() + ms
+  while not self.session.ended and not condition() and async.now() < deadline do
+    self.session.changed:wait(deadline - async.now())
+  end
+  return not self.session.ended and condition()
+end
+
+---Waits until the agent takes input, or until an earlier paste shows after all.
+---@param pastes integer
+---@return f1.Undelivered?
+function Delivery:await_box(pastes)
+  local ready = self.session:wait(function()
+    if pastes > 0 and self:seen() then
+      return true
+    elseif pastes > 0 and self.session.terminal:input().unread then
+      self.session:look_in(SETTLE_MS) -- the paste isn't lost; the agent is busy
+      return false
+    end
+    -- A half-drawn screen can look like a draft.
+    return self:takes_input() and (not self:would_submit_a_draft() or self:is_still(SETTLE_MS))
+  end, self.timeout)
+  if not ready then
+    return "late"
+  elseif not (pastes > 0 and self:seen()) and self:would_submit_a_draft() then
+    return pastes > 0 and self.watch.typed == "" and "unseen" or "draft"
+  end
+end
+
+---@return f1.Undelivered?
+function Delivery:write()
+  local terminal = assert(self.session.terminal)
+  local bracketed = terminal.takes_paste and not terminal:input().cooked
+  if not bracketed and self.text:find("[\n\t]") then
+    return "no_paste"
+  end
+  terminal:write(bracketed and ("\27[200~%s\27[201~"):format(self.text) or self.text)
+end
+
+---Pastes until the text shows.
+---@return f1.Undelivered?
+---@return integer pastes
+function Delivery:paste()
+  local pastes, tries = 0, 0
+  while true do
+    local problem = self:await_box(pastes)
+    if problem or (pastes > 0 and self:seen()) then
+      return problem, pastes
+    end
+    self.before, self.typed = self:shown() or "", self.watch.typed
+    pastes, tries, problem = pastes + 1, tries + 1, self:write()
+    local patience = PASTE_PATIENCE_MS[tries] * (self.watch.looks and KNOWN_BOX_FACTOR or 1)
+    if problem or self:within(function()
+      return self:seen()
+    end, patience) then
+      return problem, pastes
+    elseif tries >= PASTES_UNTIL_BLOCKED then
+      self.watch.ignores_paste = true
+      self.session:look()
+    end
+    if tries == #PASTE_PATIENCE_MS then
+      local stuck_since = self.watch.changed_at
+      self.session:wait(function()
+        return self.watch.changed_at ~= stuck_since and self:is_still(SETTLE_MS)
+      end)
+      tries = 0
+    end
+  end
+end
+
+---An agent that kept the pastes that it seemed to drop has them all in its box.
+---@return f1.Undelivered?
+function Delivery:drop_repeats()
+  self.session:wait(function()
+    return self:is_still(SETTLE_MS)
+  end, ENTER_PATIENCE_MS)
+  local starts, ends = self:new_copies()
+  if starts == 1 and ends == 1 then
+    return nil
+  elseif not self:seen() or self.watch.typed ~= self.typed or self.watch.pasted then
+    return "unseen"
+  end
+  self.session.terminal:write(CLEAR_LINE)
+  local cleared = self:within(function()
+    return math.max(self:new_copies()) <= 0
+  end, ENTER_PATIENCE_MS)
+  if not cleared then
+    return "unseen"
+  end
+  return (self:paste())
+end
+
+---@return f1.Undelivered?
+function Delivery:press_enter()
+  local session, watch = self.session, self.watch
+  local gap = session.spec.enter_gap or (watch.looks and 0 or UNKNOWN_ENTER_GAP_MS)
+  if gap > 0 then
+    async.sleep(gap)
+  end
+  for _ = 1, ENTER_TRIES do
+    session:look()
+    local safe = session:wait(function()
+      return watch.activity == "idle" and self:shown()
+    end, self.timeout)
+    if not safe or not self:seen() then
+      return "unseen"
+    elseif watch.typed ~= self.typed then
+      return "draft"
+    end
+    watch:on_submit()
+    self.typed = ""
+    session.terminal:write("\r")
+    -- An unknown agent's echo looks like its box, so there Enter is never repeated.
+    local taken = not watch.looks
+      or self:within(function()
+        return watch.activity ~= "idle" or (self:shown() ~= nil and not self:seen())
+      end, ENTER_PATIENCE_MS)
+    if taken then
+      return nil
+    end
+  end
+  return "unseen"
+end
+
+---@param bytes integer
+function M.check_size(bytes)
+  if bytes > MAX_BYTES then
+    error(
+      ("That is %d KB, and F1 sends at most %d KB. Send a file's path instead."):format(bytes / 1024, MAX_BYTES / 1024),
+      0
+    )
+  end
+end
+
+---Keeps an agent from taking quoted text for mentions of files.
+---@param agent f1.Agent
+---@param text string
+---@return string
+function M.quote(agent, text)
+  return agent.escape_at and text:gsub("@", "\\@") or text
+end
+
+---Call it from `Session:enqueue`.
+---@param session f1.Session
+---@param text string
+---@param options f1.DeliveryOptions
+---@return string? why_not in words that follow "because"
+function M.deliver(session, text, options)
+  local watch = session:wait(function()
+    return session.watch
+  end)
+  if not watch then
+    return M.REASONS.exited
+  elseif session.state == "blocked" and not session.phase then
+    notify.info("%s is waiting for your answer; the text goes after that.", session.name)
+  end
+  local fields = { session = session, watch = watch, text = core.lib().paste_safe(text), before = "" }
+  local self = setmetatable(vim.tbl_extend("error", fields, options), Delivery)
+
+  local problem, pastes = self:paste()
+  watch.ignores_paste = false
+  session:look()
+  if not problem and self.submit then
+    problem = pastes > 1 and self:drop_repeats() or self:press_enter()
+  elseif not problem then
+    watch.pasted = true
+  end
+  return problem and M.REASONS[session.ended and "exited" or problem]
+end
+
+---Sends the user's text after whatever is under way, priming included.
+---@param session f1.Session
+---@param text string
+---@param submit? boolean
+---@param on_done? fun(why_not: string?) without it, a failure is a message
+function M.send(session, text, submit, on_done)
+  M.check_size(#text)
+  core.lib()
+  session:enqueue(function()
+    local why_not = M.deliver(session, text, { submit = submit })
+    if on_done then
+      on_done(why_not)
+    elseif why_not then
+      notify.warn("Nothing was %s to %s, because %s.", submit and "submitted" or "sent", session.name, why_not)
+    end
+  end)
+end
+
+return M

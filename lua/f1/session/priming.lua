@@ -1,0 +1,136 @@
+-- The exchange that primes an agent: the prompt goes out, and F1 waits for the ready line.
+local async = require("f1.async")
+local config = require("f1.config")
+local core = require("f1.core")
+local delivery = require("f1.session.delivery")
+local notify = require("f1.notify")
+local ready = require("f1.session.ready")
+
+local M = {}
+
+-- How long an idle screen must keep still before the turn counts as over.
+local TURN_OVER_MS = { after_work = 500, no_work_seen = 4000, unknown_agent = 10000 }
+local WIND_DOWN_MS, DRAFT_MS = 1000, 300
+
+---Whether the user has got there first. Priming would interrupt their conversation.
+---@param session f1.Session
+---@return boolean
+function M.overtaken(session)
+  local watch = session.watch
+  if not watch or watch.answers > 0 then
+    return watch ~= nil
+  elseif watch.activity ~= "idle" or not watch:draft() then
+    return false
+  end
+  session:look_in(DRAFT_MS)
+  return watch.typed ~= "" or async.now() - watch.changed_at >= DRAFT_MS
+end
+
+---@param watch f1.State
+---@return f1.Sighting
+local function sight(watch)
+  return ready.find(watch.looks, watch.rows, watch.reading.box_row)
+end
+
+---A resumed conversation shows old ready lines, so a reply counts when it is one more than there
+---were, or when it comes last once the turn is over.
+---@param session f1.Session
+---@param old integer the replies that showed before the prompt went out
+---@return boolean confirmed
+local function await_reply(session, old)
+  local watch, sent_at, worked = assert(session.watch), async.now(), false
+  local outcome = session:wait(function()
+    local sighting = sight(watch)
+    worked = worked or watch.activity == "working"
+    if sighting.last == "echo" then
+      old = sighting.replies
+    elseif sighting.replies > old and (worked or not watch.looks) then
+      return "confirmed"
+    end
+    if watch.activity == "idle" then
+      local patience = TURN_OVER_MS[not watch.looks and "unknown_agent" or worked and "after_work" or "no_work_seen"]
+      local remaining = math.max(watch.changed_at, sent_at) + patience - async.now()
+      if remaining > 0 then
+        session:look_in(remaining)
+      elseif watch.looks then
+        return sighting.last == "reply" and "confirmed" or "over"
+      elseif watch.reading.box == "" then
+        return "over" -- a silent unknown agent may still be thinking, unless its prompt is back
+      end
+    end
+  end, config.options.timeout * 1000)
+  return outcome == "confirmed"
+end
+
+---Submits `prompt` and waits for the answer.
+---@param session f1.Session
+---@param prompt string
+---@param first boolean it is the launch, which gives way to the user
+---@return "confirmed"|"unconfirmed"|"skipped"
+---@return string? why it was skipped
+function M.exchange(session, prompt, first)
+  local timeout = config.options.timeout * 1000
+  session:set_stage("starting", "waiting for the agent")
+  local turn = session:wait(function()
+    return (first and M.overtaken(session)) and "overtaken"
+      or (session.watch and session.watch.activity == "idle" and "ours")
+  end, timeout)
+  if turn ~= "ours" then
+    return "skipped", turn and "you began your own message" or delivery.REASONS.late
+  end
+  local old = sight(session.watch).replies
+  local why_not = delivery.deliver(session, prompt, { submit = true, alone = true, timeout = timeout })
+  if why_not then
+    return "skipped", why_not
+  end
+  session:set_stage("priming", "priming")
+  return await_reply(session, old) and "confirmed" or "unconfirmed"
+end
+
+---The same, for an agent that can't be pointed at files: the message holds the instructions.
+---@param session f1.Session
+---@param instructions string
+---@param first boolean
+---@return "confirmed"|"skipped"
+---@return string? why
+function M.exchange_inline(session, instructions, first)
+  local outcome, why = M.exchange(session, core.lib().inline_prompt(delivery.quote(session.spec, instructions)), first)
+  -- Whatever it answers, the instructions are in its conversation.
+  return outcome == "skipped" and outcome or "confirmed", why
+end
+
+---Tells the user and their scripts how priming ended.
+---@param session f1.Session
+---@param outcome "confirmed"|"unconfirmed"|"skipped"
+---@param why? string
+function M.conclude(session, outcome, why)
+  if outcome == "confirmed" then
+    -- The turn ends a moment after its last line, and that is no news.
+    session:wait(function()
+      return session.watch.activity ~= "working"
+    end, WIND_DOWN_MS)
+    session.primed = true
+    session:set_stage(nil, "ready")
+    return session:emit("F1Ready")
+  elseif session.ended then
+    return
+  elseif outcome == "skipped" then
+    notify.warn("Priming %s was skipped because %s. `:F1 prime` does it.", session.name, why)
+  else
+    notify.warn("%s didn't confirm that it is ready. `:F1 prime` tries again.", session.name)
+  end
+  session:set_stage(nil)
+end
+
+---Instructions on an agent's own channel need no exchange: it has them once it runs.
+---@param session f1.Session
+function M.await_start(session)
+  local started = session:wait(function()
+    return session.watch and (session.watch.activity == "idle" or session.watch.activity == "working")
+  end, config.options.timeout * 1000)
+  if started then
+    M.conclude(session, "confirmed")
+  end
+end
+
+return M

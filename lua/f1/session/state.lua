@@ -1,0 +1,191 @@
+-- The one state machine for all agents: from a status sequence, a title and a screen to what the
+-- agent is doing. It is given the time and never asks for it, so tests can replay a session.
+local screen = require("f1.session.screen")
+
+local M = {}
+
+-- How long, in milliseconds, the screen must keep still before F1 believes that:
+local STILL = {
+  turn_over = 150, -- a missing spinner isn't a redraw
+  prompt_waits = 300, -- an unknown agent with a prompt takes input
+  input_waits = 1500, -- one without a prompt does, or its turn has ended
+  asks_something = 3000, -- a screen with no input box wants the user
+}
+-- A version of the agent that is too old to send its status.
+local STATUS_PATIENCE = 20000
+
+---@alias f1.Activity "starting"|"idle"|"working"|"blocked"
+
+---@class f1.State
+---@field activity f1.Activity
+---@field reading f1.Reading
+---@field rows string[]
+---@field looks? f1.Looks those that the screen is being read with
+---@field changed_at number when the screen's words last changed
+---@field ignores_paste? boolean set by delivery: something unknown has the keyboard
+---@field typed string what the user has typed since Enter
+---@field pasted? boolean F1 has pasted since Enter
+---@field answers integer how often the user has submitted a message of their own
+---@field private expected? f1.Looks
+---@field private recognised? boolean its box has shown
+---@field private statuses table<string, string> by the id of their report
+---@field private letters string
+---@field private started_at number
+---@field private worked_at number
+---@field private placeholder? string
+---@field private had_turn? boolean
+---@field private submitted? boolean
+local State = {}
+State.__index = State
+
+---@param looks f1.Looks?
+---@param now number
+---@return f1.State
+function M.new(looks, now)
+  return setmetatable({
+    activity = "starting",
+    reading = { dialog = false, working = false },
+    rows = {},
+    looks = looks,
+    expected = looks,
+    statuses = {},
+    letters = "",
+    typed = "",
+    answers = 0,
+    started_at = now,
+    changed_at = now,
+    worked_at = -math.huge,
+  }, State)
+end
+
+---@param report string OSC 7501's `state=working:id=…`
+function State:on_status(report)
+  local fields = {}
+  for key, value in report:gmatch("(%a+)=([^:]*)") do
+    fields[key] = value
+  end
+  if fields.state == "clear" and not fields.id then
+    self.statuses = {}
+  else
+    self.statuses[fields.id or ""] = fields.state ~= "clear" and fields.state or nil
+  end
+end
+
+---@param key string what the user typed or pasted in the terminal
+function State:on_key(key)
+  if self.reading.dialog or self.ignores_paste then
+    return
+  elseif key == "\r" then
+    self.answers = self.answers + (self:draft() and 1 or 0)
+    self:on_submit()
+  elseif key == "\b" then
+    self.typed = self.typed:gsub("[^\128-\191][\128-\191]*$", "")
+  else
+    self.typed = self.typed .. key
+  end
+end
+
+---Enter was pressed, by the user or by F1.
+function State:on_submit()
+  self.typed, self.pasted = "", false
+  if not self.looks and self.activity == "idle" then
+    self.submitted = true
+  end
+end
+
+---Whose unsent text is in the input box, if anyone's.
+---@return "user"|"f1"|nil
+function State:draft()
+  local box, typed = self.reading.box, screen.squeeze(self.typed)
+  if box and box ~= self.placeholder then
+    -- After a turn, a box may hold a suggestion, or an unknown agent's echo may look like a box.
+    local unsure = self.had_turn and (not self.looks or self.looks.suggests)
+    return box ~= "" and (self.typed ~= "" and "user" or self.pasted and "f1" or not unsure and "user") or nil
+  elseif self.looks then
+    return nil
+  end
+  local shows_typed = typed ~= ""
+    and vim.iter(self.rows):any(function(row)
+      return vim.endswith(screen.squeeze(row), typed)
+    end)
+  return shows_typed and "user" or (self.pasted and not box) and "f1" or nil
+end
+
+---An agent that never shows the box that F1 expects, but a prompt, has changed its looks.
+---@private
+---@param title string
+---@param still number
+function State:read(title, still)
+  self.reading = screen.read(self.expected, self.rows, title)
+  self.recognised = self.recognised or self.reading.box ~= nil
+  if self.recognised then
+    self.looks = self.expected
+  elseif not self.looks or (still >= STILL.input_waits and not self.reading.dialog and not next(self.statuses)) then
+    local plain = screen.read(nil, self.rows)
+    if not self.looks or plain.box then
+      self.looks, self.reading = nil, plain
+    end
+  end
+  if not self.looks and self.typed == "" then
+    self.placeholder = self.placeholder or self.reading.box
+  end
+end
+
+---@private
+---@param now number
+---@return f1.Activity
+---@return number? ms after which the same screen would give another answer
+function State:decide(now)
+  local reading, status, still = self.reading, self.statuses[""], now - self.changed_at
+  ---@param activity f1.Activity
+  ---@param remaining number
+  local function after(activity, remaining)
+    return remaining <= 0 and activity or self.activity, remaining > 0 and remaining or nil
+  end
+
+  if reading.dialog or self.ignores_paste or vim.tbl_contains(self.statuses, "blocked") then
+    return "blocked"
+  elseif status == "working" then
+    return "working"
+  elseif reading.working and not status then
+    self.worked_at = now
+    return "working"
+  elseif self.letters == "" and not reading.box then
+    return self.activity
+  elseif not self.looks then
+    if self.submitted and not status then
+      self.submitted, self.changed_at = false, now
+      return "working", STILL.input_waits
+    end
+    local quick = status or (reading.box and self.activity ~= "working")
+    return after("idle", (quick and STILL.prompt_waits or STILL.input_waits) - still)
+  elseif not reading.box then
+    local activity, remaining = after("blocked", STILL.asks_something - still)
+    return activity, remaining and math.min(remaining, STILL.prompt_waits)
+  elseif self.looks.awaits_status and not status then
+    return after("idle", self.started_at + STATUS_PATIENCE - now)
+  elseif self.activity == "working" and not status then
+    -- The spinner may have gone at any time since it was last seen.
+    return after("idle", math.max(self.worked_at, self.changed_at) + STILL.turn_over - now)
+  end
+  return "idle"
+end
+
+---@param rows string[]
+---@param title string
+---@param now number
+---@return number? ms after which to call again, even if nothing changes
+function State:update(rows, title, now)
+  local letters = screen.letters(table.concat(rows))
+  if letters ~= self.letters then
+    self.letters, self.changed_at = letters, now
+  end
+  self.rows = rows
+  self:read(title, now - self.changed_at)
+  local again
+  self.activity, again = self:decide(now)
+  self.had_turn = self.had_turn or self.activity == "working"
+  return again
+end
+
+return M

@@ -1,0 +1,129 @@
+-- An agent's process, in a terminal buffer: starts it, carries bytes both ways, and ends it.
+local core = require("f1.core")
+
+local M = {}
+
+-- More than any screen is tall, and few enough to read at every change.
+local ROWS_READ = 200
+local STATUS_QUERY = "\27]7501;?"
+
+---@class f1.TerminalHandlers
+---@field on_output fun()
+---@field on_status fun(report: string) the body of an OSC 7501 sequence
+---@field on_exit fun(code: integer)
+
+---@class f1.Terminal
+---@field buf integer
+---@field job integer
+---@field pid integer
+---@field running boolean
+---@field takes_paste boolean the agent has turned bracketed paste on
+---@field private guard? uv.uv_process_t
+local Terminal = {}
+Terminal.__index = Terminal
+
+---A Neovim that is killed can't end an agent that ignores SIGHUP. This shell does, once its pipe
+---from Neovim closes.
+---@param pid integer
+---@return uv.uv_process_t?
+local function start_guard(pid)
+  if vim.fn.has("unix") == 0 then
+    return nil
+  end
+  local pipe, guard = assert(vim.uv.new_pipe()), nil
+  local script = 'read _; sleep 1; kill -s KILL -- "-$0"'
+  ---@diagnostic disable-next-line: missing-fields
+  guard = vim.uv.spawn(
+    "/bin/sh",
+    { args = { "-c", script, pid }, stdio = { pipe }, cwd = "/", detached = true },
+    function()
+      pipe:close()
+      assert(guard):close()
+    end
+  )
+  return guard
+end
+
+---Makes the current buffer a terminal that runs `cmd`.
+---@param cmd string[]
+---@param options { cwd: string, env: table<string, string> }
+---@param handlers f1.TerminalHandlers
+---@return f1.Terminal
+function M.start(cmd, options, handlers)
+  local self = setmetatable({ buf = vim.api.nvim_get_current_buf(), running = true, takes_paste = false }, Terminal)
+  local carried = ""
+  self.job = vim.fn.jobstart(cmd, {
+    term = true,
+    cwd = options.cwd,
+    env = next(options.env) and options.env or nil,
+    on_stdout = function(_, lines)
+      local output = carried .. table.concat(lines, "\n")
+      for modes, switch in output:gmatch("\27%[%?([%d;]+)([hl])") do
+        if modes:find("%f[%d]2004%f[%D]") then
+          self.takes_paste = switch == "h"
+        end
+      end
+      carried = output:sub(-24) -- a sequence may be split between two reads
+      handlers.on_output()
+    end,
+    on_exit = function(_, code)
+      self:kill()
+      handlers.on_exit(code)
+    end,
+  })
+  if self.job <= 0 then
+    error(("%s can't be run"):format(cmd[1]), 0)
+  end
+  self.pid = vim.fn.jobpid(self.job)
+  self.guard = start_guard(self.pid)
+
+  -- The buffer follows the output a moment later, also while it is hidden.
+  vim.api.nvim_buf_attach(self.buf, false, { on_lines = handlers.on_output })
+  vim.api.nvim_create_autocmd("TermRequest", {
+    buffer = self.buf,
+    callback = function(event)
+      if event.data.sequence == STATUS_QUERY then
+        self:write(STATUS_QUERY .. "\27\\")
+      elseif vim.startswith(event.data.sequence, "\27]7501;") then
+        handlers.on_status(event.data.sequence:sub(#"\27]7501;" + 1))
+      end
+    end,
+  })
+  return self
+end
+
+---@param bytes string
+function Terminal:write(bytes)
+  -- It fails only when the agent has just exited, which on_exit is about to report.
+  pcall(vim.fn.chansend, self.job, bytes)
+end
+
+---@return string[] rows the end of the buffer
+---@return string title
+function Terminal:screen()
+  local first = math.max(0, vim.api.nvim_buf_line_count(self.buf) - ROWS_READ)
+  return vim.api.nvim_buf_get_lines(self.buf, first, -1, false), vim.b[self.buf].term_title or ""
+end
+
+---@return { unread: boolean?, cooked: boolean? } input as src/tty.rs explains
+function Terminal:input()
+  return core.lib().tty_input(vim.api.nvim_get_chan_info(self.job).pty or "")
+end
+
+---Asks the agent to end, as closing its terminal would.
+function Terminal:hang_up()
+  vim.fn.jobstop(self.job)
+end
+
+---Ends the agent and whatever is left of its process group.
+function Terminal:kill()
+  if self.running then
+    self.running = false
+    if self.guard then
+      vim.uv.kill(-self.pid, "sigkill")
+      self.guard:kill("sigkill")
+    end
+  end
+end
+
+return M

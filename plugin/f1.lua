@@ -1,0 +1,31 @@
+-- Runs at every start of Neovim, so it requires nothing until the user asks for something.
+if vim.g.loaded_f1 then
+  return
+end
+vim.g.loaded_f1 = true
+
+vim.api.nvim_create_user_command("F1", function(call)
+  require("f1.command").run(call)
+end, {
+  nargs = "*",
+  range = true,
+  desc = "Start, show or talk to a coding agent",
+  complete = function(lead, line, column)
+    return require("f1.command").complete(lead, line:sub(1, column))
+  end,
+})
+
+-- Not vim.keymap.set, which would load a module.
+local map = vim.api.nvim_set_keymap
+local options = { noremap = true, silent = true }
+for _, action in ipairs({ "sessions", "prime", "stop", "map", "send", "compose", "review" }) do
+  map("n", "<Plug>(f1-" .. action .. ")", "<Cmd>F1 " .. action .. "<CR>", options)
+end
+map("x", "<Plug>(f1-send)", ":F1 send<CR>", options)
+map("x", "<Plug>(f1-compose)", ":F1 compose<CR>", options)
+map("n", "<Plug>(f1-toggle)", "<Cmd>F1<CR>", options)
+map("t", "<Plug>(f1-toggle)", "<Cmd>F1<CR>", options)
+
+if vim.g.f1_keymap ~= false and vim.g.f1_keymap ~= 0 and vim.fn.maparg("<F1>", "n") == "" then
+  map("n", "<F1>", "<Plug>(f1-toggle)", { desc = "Toggle the coding agent" })
+end

@@ -1,0 +1,104 @@
+-- An editor with a real CLI on its PATH, talking to the scripted model on loopback.
+local editor = require("support.editor")
+local files = require("support.files")
+
+local M = {}
+
+M.NAMES = { "claude", "codex", "opencode", "gemini", "copilot" }
+M.RULES = "Refer to code as"
+M.MAP = "addToCart"
+M.BLOCK = "Project context (F1 Smart + Skills)"
+-- The CLIs take a while to start when the machine is busy.
+M.PATIENCE_MS = 90000
+
+local HERE = editor.PLUGIN .. "/tests/agents"
+local PYTHON = vim.trim(vim.fn.system({ "python3", "-c", "import sys; print(sys.executable)" }))
+local models, port = {}, 8100
+
+-- options: those of editor.start, and width, height, stage and delay.
+function M.start(name, options)
+  assert(vim.env.SANDBOXED == "1", "Real CLIs run only inside tests/agents/sandbox.sh")
+  options = options or {}
+  local env = { SANDBOXED = "1", AGENT_BIN = vim.env.AGENT_BIN, AGENT_STAGE = options.stage or "trusted" }
+  local nvim = editor.start(vim.tbl_deep_extend("force", {
+    env = env,
+    columns = 240,
+    lines = (options.height or 36) + 3, -- the title, the status line and the command line
+    setup = { window = { size = options.width or 80 } },
+  }, options))
+  port = port + 1
+  nvim.model_log = nvim.dir .. "/model.log"
+  table.insert(
+    models,
+    vim.system({ PYTHON, HERE .. "/mock_model.py", tostring(port), nvim.model_log }, {
+      cwd = nvim.root,
+      env = { MOCK_DELAY = tostring(options.delay or 0) },
+    })
+  )
+  vim.uv.fs_symlink(vim.env.NODE_BIN .. "/node", nvim.dir .. "/bin/node")
+  files.script(
+    nvim.dir .. "/bin/" .. name,
+    ('exec %s %s/agent_env.py %s %s %d "$@"'):format(PYTHON, HERE, name, nvim.home, port)
+  )
+  nvim:wait("the model", function()
+    local connected, channel = pcall(vim.fn.sockconnect, "tcp", "127.0.0.1:" .. port)
+    return connected and vim.fn.chanclose(channel)
+  end)
+  return nvim
+end
+
+function M.stop_all()
+  editor.stop_all()
+  for _, model in ipairs(models) do
+    model:kill("sigkill")
+  end
+  models = {}
+end
+
+-- The requests of the conversation itself, without those for titles and summaries.
+function M.requests(nvim)
+  return vim.tbl_filter(function(request)
+    return request.tools and #request.tools > 0
+  end, files.json_lines(nvim.model_log))
+end
+
+local function strings_of(value, found)
+  if type(value) == "string" then
+    table.insert(found, value)
+  elseif type(value) == "table" then
+    for _, item in pairs(value) do
+      strings_of(item, found)
+    end
+  end
+  return found
+end
+
+-- All the text that the model got in one request; the last, unless given.
+function M.text(nvim, request)
+  local requests = M.requests(nvim)
+  return table.concat(strings_of((request or requests[#requests]).body, {}), "\n")
+end
+
+-- Submits a message through F1, and returns the text of the request that carries it.
+function M.say(nvim, message)
+  nvim:lua("require('f1').send(..., { submit = true })", message)
+  return M.wait_request(nvim, message)
+end
+
+function M.wait_request(nvim, part)
+  return nvim:wait("a request with " .. part:sub(1, 80), function()
+    for _, request in ipairs(M.requests(nvim)) do
+      if table.concat(request.texts):find(part, 1, true) then
+        return M.text(nvim, request)
+      end
+    end
+  end, M.PATIENCE_MS)
+end
+
+function M.assert_has(text, ...)
+  for _, part in ipairs({ ... }) do
+    assert(text:find(part, 1, true), "The model didn't get: " .. part:sub(1, 200))
+  end
+end
+
+return M
