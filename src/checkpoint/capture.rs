@@ -8,8 +8,8 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use super::blobs::Blob;
 use super::copies::Copies;
-use super::git::Blob;
 use super::listing::Committed;
 use super::worktree::{Current, Stamp, Worktree};
 use super::{MAX_COPIED_BYTES, MAX_FILE_BYTES};

@@ -7,8 +7,9 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 
-use super::git::{Blob, Git};
+use super::blobs::Blob;
 use crate::task::Cancel;
+use crate::workspace::git::Git;
 use crate::workspace::{guard, path_from_bytes};
 
 /// Leaves the files that git may convert without changing their size.

@@ -13,10 +13,10 @@
 //! smallest files first. A change to a file with no copy is listed, but its earlier self is an error.
 //! So is that of a file whose blob git has since pruned.
 
+mod blobs;
 mod capture;
 mod copies;
 mod diff;
-mod git;
 mod listing;
 mod worktree;
 
@@ -28,6 +28,7 @@ use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::blobs::{Blob, Fetched};
 use self::capture::{Entry, Source};
 use self::copies::Copies;
 pub use self::diff::Hunk;
@@ -102,8 +103,8 @@ impl Checkpoint {
 
         let mut changes = Vec::new();
         for batch in suspects.chunks(BATCH) {
-            let blobs = batch.iter().filter_map(|path| self.entries.get(*path)?.source.blob());
-            let fetched = git::print_blobs(blobs.filter(|blob| blob.size <= MAX_FILE_BYTES), cancel);
+            let wanted = batch.iter().filter_map(|path| self.entries.get(*path)?.source.blob());
+            let fetched = blobs::fetch(wanted.filter(|blob| blob.size <= MAX_FILE_BYTES), cancel);
             cancel.check()?;
             let compared = batch.par_iter().filter_map(|path| self.compare(path, &fetched).transpose());
             changes.extend(compared.collect::<Result<Vec<_>>>()?);
@@ -119,7 +120,7 @@ impl Checkpoint {
             || (path.ancestors().any(|folder| self.ignored.contains(folder)) && is_old())
     }
 
-    fn compare(&self, path: &Path, fetched: &git::Fetched) -> Result<Option<FileChange>> {
+    fn compare(&self, path: &Path, fetched: &Fetched) -> Result<Option<FileChange>> {
         let (entry, now) = (self.entries.get(path), self.worktree.read(path)?);
         let kind = match (entry, &now) {
             (None, None) => return Ok(None),
@@ -149,8 +150,8 @@ impl Checkpoint {
         }))
     }
 
-    fn bytes_of(&self, entry: &Entry, fetched: &git::Fetched) -> Result<Vec<u8>> {
-        let from_git = |blob: &git::Blob| fetched.get(&blob.id).context("git no longer has it");
+    fn bytes_of(&self, entry: &Entry, fetched: &Fetched) -> Result<Vec<u8>> {
+        let from_git = |blob: &Blob| fetched.get(&blob.id).context("git no longer has it");
         match &entry.source {
             Source::Blob(blob) => from_git(blob).cloned(),
             Source::BlobWithCrlf(blob) => from_git(blob).map(|bytes| capture::with_crlf(bytes)),
@@ -167,7 +168,7 @@ impl Checkpoint {
     /// Like [`Checkpoint::earlier`], with the file's mode.
     pub fn earlier_version(&self, path: &Path) -> Result<Option<Version>> {
         let Some(entry) = self.entries.get(path) else { return Ok(None) };
-        let fetched = git::print_blobs(entry.source.blob().into_iter(), &Cancel::default());
+        let fetched = blobs::fetch(entry.source.blob().into_iter(), &Cancel::default());
         let lost = || format!("F1 has no earlier version of {}", path.display());
         let bytes = self.bytes_of(entry, &fetched).with_context(lost).map_err(notice::finish)?;
         Ok(Some(Version { bytes, mode: entry.stamp.mode }))

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::markdown::{self, Line};
+use super::markdown::{self, CodeBlock, Line};
 use super::wording::MARK;
 
 /// Lines that F1 added to one text.
@@ -51,11 +51,9 @@ impl Addition {
         let copies = scan.copies(&self.lines);
         let cuts =
             if copies.len() > self.had_whole { vec![copies[0].clone()] } else { self.scattered(&scan)? };
-        let mut rest = text.to_vec();
-        for cut in cuts.into_iter().rev() {
-            rest.drain(cut);
-        }
-        Some(rest)
+        let starts = [0].into_iter().chain(cuts.iter().map(|cut| cut.end));
+        let ends = cuts.iter().map(|cut| cut.start).chain([text.len()]);
+        Some(starts.zip(ends).map(|(start, end)| &text[start..end]).collect::<Vec<_>>().concat())
     }
 
     /// The lines one by one, in order, after someone has typed between them or reformatted them.
@@ -83,20 +81,17 @@ impl Addition {
 struct Scan<'a> {
     text: &'a [u8],
     lines: Vec<Line<'a>>,
-    quoted: Vec<Range<usize>>,
+    code: Vec<CodeBlock>,
 }
 
 impl<'a> Scan<'a> {
     fn new(text: &'a [u8]) -> Self {
-        // A fence that was opened above F1's lines and never closed is not a quotation of them.
-        let quoted =
-            markdown::code_blocks(text).into_iter().filter(|code| code.closed).map(|code| code.range);
-        Self { text, lines: markdown::lines(text).collect(), quoted: quoted.collect() }
+        Self { text, lines: markdown::lines(text).collect(), code: markdown::code_blocks(text) }
     }
 
+    /// A fence that was opened above F1's lines and never closed is not a quotation of them.
     fn is_quoted(&self, offset: usize) -> bool {
-        let next = self.quoted.partition_point(|code| code.end <= offset);
-        self.quoted.get(next).is_some_and(|code| code.contains(&offset))
+        markdown::code_at(&self.code, offset).is_some_and(|code| code.closed)
     }
 
     /// Where `lines` stand in a row, each copy with one line ending.

@@ -50,7 +50,7 @@ impl Project {
     fn put_unless_there(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
         let current = self.read_replaceable(path)?;
         match (self.change_at(path), current) {
-            (Some(Kind::File { pristine, written }), Some(current))
+            (Some(Kind::File { pristine, written, .. }), Some(current))
                 if pristine.as_ref().is_none_or(|old| old.0 != current || written.contains(old)) =>
             {
                 Ok(())
@@ -82,6 +82,11 @@ impl Project {
         let only_report =
             || full.read_dir().is_ok_and(|all| all.flatten().all(|entry| entry.file_name() == REPORT));
         guard::is_present(&full) && !(made && only_report())
+    }
+
+    /// Whether `path` is in a graph of the user's.
+    pub fn is_in_users_graph(&self, path: &Path) -> bool {
+        path.starts_with(GRAPH_FOLDER) && self.user_has_graph()
     }
 
     fn own_folder(&mut self) -> Result<PathBuf> {

@@ -6,8 +6,11 @@ use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::SystemTime;
 
+#[cfg(test)]
+use super::faults::step;
 use super::guard;
 
+#[cfg(not(test))]
 fn step() -> io::Result<()> {
     Ok(())
 }
@@ -55,19 +58,34 @@ pub fn options(access: Access) -> fs::OpenOptions {
     options
 }
 
-/// Gives `path` its content all at once, by way of `temp`. Replaces what is there.
-pub fn put(path: &Path, temp: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
-    check_folder_writable(path)?;
-    remove_file(temp)?;
-    step()?;
-    let file = options(access).create_new(true).open(temp)?;
-    let written = write_at(&file, 0, bytes).and_then(|()| sync(&file));
-    drop(file);
-    let moved = written.and_then(|()| step()).and_then(|()| fs::rename(temp, path));
-    if moved.is_err() {
-        let _ = remove_file(temp);
+/// A file's whole content under a temporary name, which is removed unless it is renamed.
+pub struct Staged<'a>(&'a Path);
+
+impl<'a> Staged<'a> {
+    pub fn new(temp: &'a Path, bytes: &[u8], access: Access, modified: SystemTime) -> io::Result<Self> {
+        check_folder_writable(temp)?;
+        remove_file(temp)?;
+        step()?;
+        let staged = Self(temp);
+        let file = options(access).create_new(true).open(temp)?;
+        write_at(&file, 0, bytes)?;
+        // Some network filesystems refuse this, and the time is only a hint.
+        let _ = file.set_modified(modified);
+        sync(&file)?;
+        Ok(staged)
     }
-    moved
+
+    /// Replaces whatever is at `path`, all at once.
+    pub fn rename(self, path: &Path) -> io::Result<()> {
+        step()?;
+        fs::rename(self.0, path)
+    }
+}
+
+impl Drop for Staged<'_> {
+    fn drop(&mut self) {
+        let _ = remove_file(self.0);
+    }
 }
 
 /// Makes the names in `folder` outlast a power cut. Windows has no such call.
@@ -108,6 +126,10 @@ fn write_at(mut file: &File, offset: usize, bytes: &[u8]) -> io::Result<()> {
 /// On macOS `sync_all` empties the drive's whole cache, which alone takes longer than a cleanup may.
 fn sync(file: &File) -> io::Result<()> {
     step()?;
+    // The fault tests take thousands of turns, and no test can cut the power.
+    if cfg!(test) {
+        return Ok(());
+    }
     #[cfg(unix)]
     return Ok(rustix::fs::fsync(file)?);
     #[cfg(not(unix))]

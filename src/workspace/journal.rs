@@ -8,17 +8,20 @@
 //!
 //! CHANGE, oldest first, with "path" relative to the root and free of links:
 //!   { "kind": "folder", "path": BYTES }
-//!   { "kind": "file",   "path": BYTES, "pristine": BYTES or null, "written": [BYTES…] }
+//!   { "kind": "file",   "path": BYTES, "pristine": BYTES or null, "written": [BYTES…],
+//!     "modified": TIME }
 //!   { "kind": "lines",  "path": BYTES, "pristine": BYTES or null,
 //!     "addition": { "lines": ["…"…], "had_whole": N, "had_each": [N…] } }
 //!
 //! BYTES: a string if they are UTF-8, else a list of numbers
+//! TIME:  { "secs_since_epoch": N, "nanos_since_epoch": N }
 //! ```
 //!
 //! Every later format keeps `format` and `root`, so that this release can say what it leaves alone.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -58,6 +61,8 @@ pub enum Kind {
     File {
         pristine: Option<Bytes>,
         written: Vec<Bytes>,
+        /// The time that F1 gave a file that it made. Any other shows that someone has written it.
+        modified: SystemTime,
     },
     Lines {
         pristine: Option<Bytes>,

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::addition::Insertion;
 use super::artifacts::Artifact;
-use super::notice::{self, Notice};
+use super::notice::{self, Notice, Outbox};
 use super::pointers::Pointers;
 use super::project::Project;
 use super::store::{Lock, Store};
@@ -21,9 +21,10 @@ pub struct Lease {
     recovered: Cleanup,
     /// `None` once released. Held through each call, so no write can land after the release.
     hold: Mutex<Option<Lock>>,
-    /// These two have locks of their own, so that asking for them never waits for the disk.
+    /// Has a lock of its own, so that asking for it never waits for the disk.
     insertions: Mutex<Vec<Insertion>>,
-    untold: Mutex<Vec<Notice>>,
+    /// A write has no notices of its own to return, so they wait for the next call that does.
+    outbox: Mutex<Outbox>,
 }
 
 #[derive(Debug)]
@@ -50,7 +51,7 @@ impl Lease {
         let mut project = Project::open(&store, &root)?;
         let recovered = project.clean_up()?;
         let hold = Mutex::new(Some(project.turn.hold()?));
-        Ok(Self { root, store, recovered, hold, insertions: Mutex::default(), untold: Mutex::default() })
+        Ok(Self { root, store, recovered, hold, insertions: Mutex::default(), outbox: Mutex::default() })
     }
 
     /// What [`Lease::acquire`] undid. Its `paths` are empty unless a launch had died.
@@ -69,7 +70,7 @@ impl Lease {
             }
             Ok(usable)
         })?;
-        Ok(Prepared { usable, notices: std::mem::take(&mut locked(&self.untold)) })
+        Ok(Prepared { usable, notices: locked(&self.outbox).take_untold() })
     }
 
     /// Writes one of F1's files unless it is unchanged, and returns its path relative to the root.
@@ -87,7 +88,7 @@ impl Lease {
             let _ = project.roll_back();
         }
         *locked(&self.insertions) = project.journal.insertions();
-        locked(&self.untold).append(&mut project.notices);
+        locked(&self.outbox).add(project.notices);
         outcome.map_err(notice::finish)
     }
 
@@ -104,7 +105,7 @@ impl Lease {
             Err(error) => return Cleanup::failed(&self.root, &error),
         };
         locked(&self.insertions).clone_from(&cleanup.insertions);
-        cleanup.notices.append(&mut locked(&self.untold));
+        cleanup.notices.extend(locked(&self.outbox).take_untold());
         cleanup
     }
 

@@ -49,7 +49,9 @@ pub fn below_title(text: &[u8]) -> Option<usize> {
         }
         depth == 0 && *event == Event::End(TagEnd::Heading(HeadingLevel::H1))
     })?;
-    lines(text).map(|line| line.range.end).find(|&end| end >= title.end)
+    let end = lines(text).map(|line| line.range.end).find(|&end| end >= title.end)?;
+    // A lone CR ends a line for Markdown, but not for F1: more may follow the title.
+    text[title.end..end].trim_ascii().is_empty().then_some(end)
 }
 
 pub struct CodeBlock {
@@ -68,6 +70,12 @@ pub fn code_blocks(text: &[u8]) -> Vec<CodeBlock> {
         _ => None,
     });
     blocks.collect()
+}
+
+pub fn code_at(blocks: &[CodeBlock], offset: usize) -> Option<&CodeBlock> {
+    blocks
+        .get(blocks.partition_point(|code| code.range.end <= offset))
+        .filter(|code| code.range.contains(&offset))
 }
 
 fn ends_in_fence(code: &str) -> bool {

@@ -20,7 +20,7 @@
 //! | journaled changes | `project` (making them), `undo`, `rewrite` (changing a file in place) |
 //! | the state folder | `store` (layout and locks), `journal` (the format) |
 //! | text, with no I/O | `addition` (lines in and out), `markdown`, `wording` |
-//! | the disk | `guard` (what may be touched), `disk` (the steps that write) |
+//! | the disk | `guard` (what may be touched), `disk` (the steps that write), `git` |
 //!
 //! Limits: a file of the user's above [`guard::MAX_TEXT_BYTES`] is left alone. Launches share a
 //! project only through the same state folder. Lines that were carried off to another file, by a
@@ -29,6 +29,9 @@
 mod addition;
 mod artifacts;
 pub(crate) mod disk;
+#[cfg(test)]
+mod faults;
+pub(crate) mod git;
 pub mod guard;
 mod journal;
 mod lease;
@@ -36,6 +39,8 @@ pub(crate) mod markdown;
 pub mod notice;
 mod pointers;
 mod project;
+#[cfg(test)]
+mod properties;
 mod recovery;
 mod restore;
 mod rewrite;

@@ -130,7 +130,7 @@ pub fn place_block(text: &[u8]) -> Option<Placement> {
     let code = markdown::code_blocks(text);
     let mut markers = markdown::lines(text)
         .filter(|line| line.text == BLOCK_START.as_bytes() || line.text == BLOCK_END.as_bytes())
-        .filter(|line| !code.iter().any(|code| code.range.contains(&(line.range.end - 1))));
+        .filter(|line| markdown::code_at(&code, line.range.end - 1).is_none());
     let start = markers.find(|line| line.text == BLOCK_START.as_bytes());
     match start.zip(markers.find(|line| line.text == BLOCK_END.as_bytes())) {
         Some((start, end)) => {

@@ -2,15 +2,16 @@
 //! and lines in a file. Each is in the journal before it is on the disk.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 
 use super::addition::Addition;
-use super::disk::{self, Access};
+use super::disk::{self, Access, Staged};
 use super::guard::{self, MAX_TEXT_BYTES, Refusal, refuse};
 use super::journal::{Bytes, Change, Journal, Kind};
 use super::notice::{self, Notice};
-use super::rewrite::{self, retrying};
+use super::rewrite::{self, Overtaken, retrying};
 use super::store::{JOURNAL, Store, Turn, cannot_write};
 
 pub struct Project {
@@ -59,10 +60,8 @@ impl Project {
     /// Runs a part that a launch can do without: a refusal becomes a notice. Returns whether it ran.
     pub fn optional(&mut self, part: impl FnOnce(&mut Self) -> Result<()>) -> Result<bool> {
         let Err(error) = part(self) else { return Ok(true) };
-        let notice = notice::printable(&format!("{}, so F1 left it alone.", error.downcast::<Refusal>()?));
-        if !self.notices.contains(&notice) {
-            self.notices.push(notice);
-        }
+        self.notices
+            .push(notice::printable(&format!("{}, so F1 left it alone.", error.downcast::<Refusal>()?)));
         Ok(false)
     }
 
@@ -99,28 +98,32 @@ impl Project {
     pub fn put_file(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
         ensure!(bytes.len() as u64 <= MAX_TEXT_BYTES, refuse(&self.root().join(path), "would be too large"));
         retrying(|| {
-            let mut current = self.read_replaceable(path)?.map(Bytes);
-            let new = Bytes(bytes.to_vec());
+            let mut current = self.read_replaceable(path)?;
+            let (new, now) = (Bytes(bytes.to_vec()), SystemTime::now());
             let known = self.journal.changes.iter_mut().find(|change| change.path == path);
-            let stands_in = match (known.map(|change| &mut change.kind), &current) {
-                (Some(Kind::File { pristine, written }), Some(current)) if written.contains(current) => {
-                    if *current == new {
+            let is_users = match (known.map(|change| &mut change.kind), current.clone().map(Bytes)) {
+                (Some(Kind::File { pristine, written, modified }), Some(old)) if written.contains(&old) => {
+                    if old == new {
                         return Ok(());
                     }
-                    *written = vec![current.clone(), new];
-                    let stands_in = pristine.is_some();
+                    (*written, *modified) = (vec![old, new], now);
+                    let is_users = pristine.is_some();
                     self.save()?;
-                    stands_in
+                    is_users
                 }
                 _ => {
                     // If someone changed F1's file, their part becomes a file of the user's.
                     self.undo_path(path)?;
-                    current = self.read_replaceable(path)?.map(Bytes);
-                    self.record(path, Kind::File { pristine: current.clone(), written: vec![new] })?;
+                    current = self.read_replaceable(path)?;
+                    let pristine = current.clone().map(Bytes);
+                    self.record(path, Kind::File { pristine, written: vec![new], modified: now })?;
                     current.is_some()
                 }
             };
-            self.replace(path, current.filter(|_| stands_in).as_ref().map(|old| &old.0[..]), bytes)
+            match current {
+                Some(before) if is_users => self.rewrite(path, &before, bytes),
+                _ => self.put_own(path, current.as_deref(), bytes, now),
+            }
         })
     }
 
@@ -143,21 +146,30 @@ impl Project {
                 .ok_or_else(|| refuse(&full, "has text that could be mistaken for F1's lines"))?;
             ensure!(after.len() as u64 <= MAX_TEXT_BYTES, refuse(&full, "would be larger than 1024 KiB"));
             self.record(&path, Kind::Lines { pristine: pristine.clone().map(Bytes), addition })?;
-            self.replace(&path, pristine.as_deref(), &after)
+            let added = match &pristine {
+                Some(before) => self.rewrite(&path, before, &after),
+                None => self.put_own(&path, None, &after, SystemTime::now()),
+            };
+            if added.as_ref().is_err_and(|error| error.is::<Overtaken>()) {
+                self.journal.changes.pop();
+            }
+            added
         })
     }
 
-    /// A file of the user's, which holds `theirs`, changes in place. Any other is written atomically.
-    pub fn replace(&self, path: &Path, theirs: Option<&[u8]>, bytes: &[u8]) -> Result<()> {
-        match theirs {
-            Some(before) if before == bytes => Ok(()),
-            Some(before) => rewrite::rewrite(&self.turn, self.root(), path, before, bytes),
-            None => {
-                let full = self.root().join(path);
-                let temp = self.journal.temp_for(&full);
-                disk::put(&full, &temp, bytes, Access::Usual).with_context(|| cannot_write(&full))
-            }
-        }
+    /// Changes a file of the user's, in place.
+    pub fn rewrite(&self, path: &Path, before: &[u8], after: &[u8]) -> Result<()> {
+        rewrite::rewrite(&self.turn, self.root(), path, before, after)
+    }
+
+    /// Writes a file of F1's atomically, provided that it still holds `before`.
+    fn put_own(&self, path: &Path, before: Option<&[u8]>, after: &[u8], modified: SystemTime) -> Result<()> {
+        let full = self.root().join(path);
+        let temp = self.journal.temp_for(&full);
+        let staged =
+            Staged::new(&temp, after, Access::Usual, modified).with_context(|| cannot_write(&full))?;
+        ensure!(guard::read(&full, MAX_TEXT_BYTES)?.as_deref() == before, Overtaken(full));
+        staged.rename(&full).with_context(|| cannot_write(&full))
     }
 }
 

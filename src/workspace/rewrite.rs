@@ -4,8 +4,7 @@
 //! extended attributes. In place it can be torn, so both versions are first saved in the store:
 //!
 //! ```text
-//! rewrite.json: { "path": BYTES, "modified": { "secs_since_epoch": N, "nanos_since_epoch": N },
-//!                 "before": BYTES, "after": BYTES }
+//! rewrite.json: { "path": BYTES, "modified": TIME, "before": BYTES, "after": BYTES }
 //! ```
 //!
 //! Whoever has the next turn finds that record and mends the file. It belongs to the journal's format.
@@ -34,7 +33,7 @@ struct Rewrite {
 
 /// The error of a file that someone wrote between F1's reading and its writing. Reading again helps.
 #[derive(Debug)]
-pub struct Overtaken(PathBuf);
+pub struct Overtaken(pub PathBuf);
 
 impl std::fmt::Display for Overtaken {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -57,23 +56,44 @@ pub fn retrying<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
 
 /// Changes the file at `path` in `root` from `before` to `after`.
 pub fn rewrite(turn: &Turn, root: &Path, path: &Path, before: &[u8], after: &[u8]) -> Result<()> {
+    if before == after {
+        return Ok(());
+    }
     let full = root.join(path);
-    let modified = full.metadata().and_then(|file| file.modified()).with_context(|| cannot_write(&full))?;
+    // This also shows that it may be written and its time set, before there is anything to mend.
+    let modified = open(&full).and_then(|(file, _)| {
+        let modified = file.metadata()?.modified()?;
+        file.set_modified(modified).map(|()| modified)
+    });
+    let modified = modified.with_context(|| cannot_write(&full))?;
     let record =
         Rewrite { path: path.to_owned(), modified, before: Bytes(before.into()), after: Bytes(after.into()) };
-    turn.save(REWRITE, &record)?;
+    match turn.save(REWRITE, &record) {
+        // A full disk must not keep F1's lines in. Taking them out needs no space.
+        Err(error) if is_full_disk(&error) && after.len() < before.len() => {}
+        saved => saved?,
+    }
 
     // Saving took milliseconds, so look again. What is left of the race is microseconds.
-    let (file, current) = open(&full).with_context(|| cannot_write(&full))?;
-    if current != before || file.metadata()?.modified()? != modified {
+    let unchanged = |(file, current): &(File, Vec<u8>)| {
+        current == before
+            && file.metadata().and_then(|file| file.modified()).is_ok_and(|time| time == modified)
+    };
+    let Some((file, _)) = open(&full).ok().filter(unchanged) else {
         turn.remove(REWRITE)?;
         return Err(Overtaken(full).into());
-    }
+    };
     let written = disk::overwrite(&file, before.len(), after, modified);
-    if written.is_ok() || record.mend(&full).is_ok() {
-        turn.remove(REWRITE)?;
+    // If going back or removing the record fails, the next turn finds the record.
+    if written.is_ok() || disk::overwrite(&file, before.len(), before, modified).is_ok() {
+        let _ = turn.remove(REWRITE);
     }
     written.with_context(|| cannot_write(&full))
+}
+
+fn is_full_disk(error: &anyhow::Error) -> bool {
+    let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
+    matches!(kind, Some(io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded))
 }
 
 /// Deals with a rewrite that was cut short, if there is one.

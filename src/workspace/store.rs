@@ -15,13 +15,13 @@
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use same_file::Handle;
 use serde::Serialize;
 
-use super::disk::{self, Access};
+use super::disk::{self, Access, Staged};
 use super::guard;
 
 pub const JOURNAL: &str = "journal.json";
@@ -144,9 +144,13 @@ impl Turn {
     /// When this returns, the record outlasts a power cut.
     pub fn save(&self, name: &str, record: &impl Serialize) -> Result<()> {
         let path = self.store.path(name);
-        disk::put(&path, &self.store.path(TEMP), &serde_json::to_vec(record)?, Access::OwnerOnly)
+        self.put(&path, &serde_json::to_vec(record)?)
             .and_then(|()| disk::sync_folder(&self.store.folder))
             .with_context(|| cannot_write(&path))
+    }
+
+    fn put(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        Staged::new(&self.store.path(TEMP), bytes, Access::OwnerOnly, SystemTime::now())?.rename(path)
     }
 
     pub fn remove(&self, name: &str) -> Result<()> {
@@ -161,7 +165,7 @@ impl Turn {
         let path = (1..).map(|n| folder.join(format!("{n}-{name}"))).find(|path| !guard::is_present(path));
         let path = path.context("no free name")?;
         disk::create_private_folder(&folder)
-            .and_then(|()| disk::put(&path, &self.store.path(TEMP), bytes, Access::OwnerOnly))
+            .and_then(|()| self.put(&path, bytes))
             .with_context(|| cannot_write(&path))?;
         Ok(path)
     }

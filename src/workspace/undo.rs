@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 
 use super::addition::Insertion;
 use super::disk;
+use super::git::Git;
 use super::guard::{self, MAX_TEXT_BYTES};
 use super::journal::{Bytes, Change, Kind};
 use super::markdown;
@@ -113,15 +114,33 @@ impl Project {
         let real = self.root().join(&path);
         let current = if real.is_file() { guard::read(&real, MAX_UNDO_BYTES)? } else { None };
         let Some(current) = current else { return self.give_up(change, None) };
-        match change.kind.undone(&current) {
+        match self.judge(change, &current) {
             Undone::NotOurs => return self.give_up(change, Some(&current)),
             Undone::Gone if path == change.path => {
                 disk::remove_file(&full).with_context(|| cannot_write(&full))?;
             }
-            Undone::Gone => self.replace(&path, Some(&current), b"")?,
-            Undone::Text(text) => self.replace(&path, Some(&current), &text)?,
+            Undone::Gone => self.rewrite(&path, &current, b"")?,
+            Undone::Text(text) => self.rewrite(&path, &current, &text)?,
         }
         Ok(true)
+    }
+
+    /// Content alone can mislead about a file that F1 made: a checkout or graphify may have put the
+    /// same there, and an editor may have saved it without F1's lines.
+    fn judge(&self, change: &Change, current: &[u8]) -> Undone {
+        let is_tracked = || Git::at(self.root()).is_some_and(|git| git.tracks(&change.path));
+        let time = self.root().join(&change.path).metadata().and_then(|file| file.modified()).ok();
+        match (&change.kind, change.kind.undone(current)) {
+            (Kind::File { pristine: None, modified, .. }, _)
+                if time != Some(*modified) && (self.is_in_users_graph(&change.path) || is_tracked()) =>
+            {
+                Undone::NotOurs
+            }
+            (Kind::Lines { pristine: None, .. }, Undone::NotOurs) if is_blank(current) && !is_tracked() => {
+                Undone::Gone
+            }
+            (_, undone) => undone,
+        }
     }
 
     /// Leaves a file that someone replaced or deleted. If F1 stood in for a file of the user's, the
@@ -160,7 +179,7 @@ impl Kind {
                 return Undone::NotOurs;
             }
             Self::Lines { pristine, addition } => (pristine, addition.strip(current)),
-            Self::File { pristine, written } => {
+            Self::File { pristine, written, .. } => {
                 let added = written.iter().filter_map(|written| added_lines(&written.0, current));
                 let earlier = pristine.as_ref().map_or(&[][..], |pristine| &pristine.0);
                 (pristine, added.min_by_key(Vec::len).map(|added| [earlier, &added].concat()))

@@ -73,6 +73,6 @@ impl Tree {
     }
 
     pub fn relative(&self, message: &str) -> String {
-        message.replace(&self.path("").display().to_string(), "").replace('\\', "/")
+        message.replace(&self.path("").display().to_string(), "").replace(std::path::MAIN_SEPARATOR, "/")
     }
 }

@@ -64,6 +64,23 @@ impl Tree {
         self.path(name).symlink_metadata().is_ok()
     }
 
+    #[cfg(unix)]
+    pub fn link(&self, name: &str, target: impl AsRef<Path>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+    }
+
+    #[cfg(unix)]
+    pub fn chmod(&self, name: &str, mode: u32) {
+        fs::set_permissions(self.path(name), std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+    }
+
+    #[cfg(unix)]
+    pub fn fifo(&self, name: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        assert!(Command::new("mkfifo").arg(self.path(name)).status().unwrap().success());
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         snapshot(&self.root)
     }
