@@ -3,22 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::Result;
-use memchr::memmem;
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use super::guard;
 use super::journal::{Kind, TEMP_SUFFIX};
-use super::markdown;
+use super::placement;
 use super::project::Project;
-use super::wording::{self, MARK};
 use crate::config::Mode;
 
 const FOLDER: &str = ".f1";
 const GRAPH_FOLDER: &str = "graphify-out";
 const MEMORY: &str = "memory.json";
 const RULES: &str = "smart-rules.md";
-pub const MAP: &str = "project-map.md";
+const MAP: &str = "project-map.md";
 const REPORT: &str = "GRAPH_REPORT.md";
 pub const NAMES: [&str; 4] = [MEMORY, RULES, MAP, REPORT];
 
@@ -110,13 +108,9 @@ impl Project {
             (own_list, String::new())
         };
         let full = self.root().join(&list);
-        anyhow::ensure!(!full.is_symlink(), guard::refuse(&full, "is a link"));
+        ensure!(!full.is_symlink(), guard::refuse(&full, "is a link"));
 
-        let lines = wording::ignore(names.iter().map(|name| format!("{prefix}/{name}")));
-        self.add_lines(&list, |text| {
-            // Later patterns win, so the end is best.
-            let offsets = vec![text.len(), markdown::start_of_text(text)];
-            memmem::find(text, MARK.as_bytes()).is_none().then(|| (lines.clone(), offsets))
-        })
+        let patterns: Vec<_> = names.iter().map(|name| format!("{prefix}/{name}")).collect();
+        self.add_lines(&list, |text| placement::ignore(text, &patterns))
     }
 }

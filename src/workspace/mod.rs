@@ -19,7 +19,7 @@
 //! | what goes where | `artifacts` (F1's own files), `pointers` (lines in the user's files) |
 //! | journaled changes | `project` (making them), `undo`, `rewrite` (changing a file in place) |
 //! | the state folder | `store` (layout and locks), `journal` (the format) |
-//! | text, with no I/O | `addition` (lines in and out), `markdown`, `wording` |
+//! | text, with no I/O | `addition` (lines in and out), `placement`, `markdown`, `wording` |
 //! | the disk | `guard` (what may be touched), `disk` (the steps that write), `git` |
 //!
 //! Limits: a file of the user's above [`guard::MAX_TEXT_BYTES`] is left alone. Launches share a
@@ -37,6 +37,7 @@ mod journal;
 mod lease;
 pub(crate) mod markdown;
 pub mod notice;
+mod placement;
 mod pointers;
 mod project;
 #[cfg(test)]

@@ -7,16 +7,13 @@
 use std::path::Path;
 
 use anyhow::Result;
-use memchr::memmem;
 use serde::Deserialize;
 
-use super::artifacts::MAP;
 use super::guard::{self, MAX_TEXT_BYTES};
-use super::markdown;
 use super::notice;
-use super::project::{Placement, Project};
+use super::placement;
+use super::project::Project;
 use super::undo::is_blank;
-use super::wording::{self, BLOCK_END, BLOCK_START};
 
 const HUB: &str = "AGENTS.md";
 /// What several agents read when there is no [`HUB`].
@@ -43,7 +40,7 @@ impl Project {
         self.uncover_users_file(&pointers.reads)?;
         let mut has_block = None;
         if let Some(home) = self.block_home(pointers)
-            && self.optional(|project| project.add_lines(home.as_ref(), place_block))?
+            && self.optional(|project| project.add_lines(home.as_ref(), placement::block))?
         {
             has_block = Some(home);
         }
@@ -54,10 +51,7 @@ impl Project {
             let name = target.trim_start_matches("./");
             let lacks_block = pointers.reads.iter().any(|read| read == name) && has_block != Some(name);
             if !lacks_block && !self.is_same_file(file, name) {
-                let place = |text: &[u8]| {
-                    (!markdown::imports(text, target))
-                        .then(|| (wording::import(target), vec![markdown::top(text)]))
-                };
+                let place = |text: &[u8]| placement::import(text, target);
                 self.optional(|project| project.add_lines(file.as_ref(), place))?;
             }
         }
@@ -122,26 +116,5 @@ impl Project {
             real.is_file().then_some(real)
         });
         one.zip(other).is_some_and(|(one, other)| same_file::is_same_file(one, other).unwrap_or(false))
-    }
-}
-
-/// Where the block goes in `text`, or `None` if it has one that points at the map.
-pub fn place_block(text: &[u8]) -> Option<Placement> {
-    let code = markdown::code_blocks(text);
-    let mut markers = markdown::lines(text)
-        .filter(|line| line.text == BLOCK_START.as_bytes() || line.text == BLOCK_END.as_bytes())
-        .filter(|line| markdown::code_at(&code, line.range.end - 1).is_none());
-    let start = markers.find(|line| line.text == BLOCK_START.as_bytes());
-    match start.zip(markers.find(|line| line.text == BLOCK_END.as_bytes())) {
-        Some((start, end)) => {
-            let inside = &text[start.range.end..end.range.start];
-            memmem::find(inside, MAP.as_bytes())
-                .is_none()
-                .then(|| (wording::block_body(), vec![start.range.end]))
-        }
-        None => {
-            let offsets = markdown::below_title(text).into_iter().chain([markdown::top(text)]);
-            Some((wording::block(), offsets.collect()))
-        }
     }
 }

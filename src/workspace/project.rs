@@ -11,6 +11,7 @@ use super::disk::{self, Access, Staged};
 use super::guard::{self, MAX_TEXT_BYTES, Refusal, refuse};
 use super::journal::{Bytes, Change, Journal, Kind};
 use super::notice::{self, Notice};
+use super::placement::Placement;
 use super::rewrite::{self, Overtaken, retrying};
 use super::store::{JOURNAL, Store, Turn, cannot_write};
 
@@ -22,9 +23,6 @@ pub struct Project {
     /// How many of the journal's changes are from earlier turns.
     pub earlier: usize,
 }
-
-/// Lines to add, and the offsets that would suit them, best first.
-pub type Placement = (Vec<String>, Vec<usize>);
 
 impl Project {
     /// Waits for a turn on the canonical `root`.

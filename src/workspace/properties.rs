@@ -4,8 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::addition::Addition;
-use super::pointers::place_block;
-use super::{markdown, wording};
+use super::{markdown, placement, wording};
 
 const PIECES: [&str; 24] = [
     "\n",
@@ -49,7 +48,7 @@ fn text(with_f1s_lines: bool) -> impl Strategy<Value = Vec<u8>> {
 }
 
 fn insert_block(text: &[u8]) -> Option<(Addition, Vec<u8>)> {
-    let (lines, offsets) = place_block(text)?;
+    let (lines, offsets) = placement::block(text)?;
     Addition::insert(text, lines, &offsets)
 }
 
@@ -63,7 +62,7 @@ proptest! {
     #[test]
     fn any_text_takes_the_block_once_and_gives_it_back(text in text(false)) {
         let (addition, with_block) = insert_block(&text).unwrap();
-        prop_assert!(place_block(&with_block).is_none());
+        prop_assert!(placement::block(&with_block).is_none());
         prop_assert_eq!(addition.strip(&with_block), Some(text.clone()));
         prop_assert_eq!(addition.strip(&text), None);
     }

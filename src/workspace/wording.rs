@@ -28,7 +28,7 @@ pub fn import(target: &str) -> Vec<String> {
     vec![format!("@{target}"), format!("<!-- {MARK}:IMPORT {target} -->")]
 }
 
-pub fn ignore(patterns: impl IntoIterator<Item = String>) -> Vec<String> {
+pub fn ignore(patterns: &[String]) -> Vec<String> {
     let header = format!("# {MARK}: F1 takes these lines out again when it cleans up.");
-    std::iter::once(header).chain(patterns).collect()
+    [&[header], patterns].concat()
 }
