@@ -6,10 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
 use super::deadline::Deadline;
+use super::file::read_text;
 use super::git;
 
 /// No path can be this.
 const KEY: &[u8] = b"\0history";
+/// A commit counts half when it is this many commits old, and half when it changes this many files.
+const HALF_AGE: f32 = 60.0;
+const HALF_SWEEP: f32 = 10.0;
 
 /// For each path, its commits, with recent and focused ones counting most.
 pub type Churn = FxHashMap<String, f32>;
@@ -17,7 +21,7 @@ pub type Churn = FxHashMap<String, f32>;
 /// What the history depends on: the commit, and where a shallow clone is cut.
 pub fn position(root: &Path, deadline: &Deadline) -> Option<String> {
     let head = git::output(root, &["rev-parse", "--verify", "HEAD"], deadline)?;
-    let cut = super::file::read_text(&git::common_dir(git::top(root)?).join("shallow"));
+    let cut = read_text(&git::common_dir(git::top(root)?).join("shallow"));
     Some(head + &cut.unwrap_or_default())
 }
 
@@ -27,11 +31,10 @@ pub fn churn(root: &Path, position: &str, cache: &Cache, deadline: &Deadline) ->
     if let Some((_, churn)) = known.filter(|(at, _)| at == position) {
         return churn;
     }
-    let count = format!("--max-count={}", super::k("COMMITS", 1000.));
     // Only exact renames: finding the others would read blobs, which a partial clone lacks.
     let args = [
         "log",
-        &count,
+        "--max-count=500",
         "--no-merges",
         "--format=%x01",
         "--name-status",
@@ -64,8 +67,8 @@ fn weigh(log: &str) -> Churn {
                 changed.push(today(path));
             }
         }
-        let recency = 1.0 / (1.0 + age as f32 / super::k("HALF", 100.));
-        let focus = 1.0 / (1.0 + changed.len() as f32 / super::k("SWEEP", 10.));
+        let recency = 1.0 / (1.0 + age as f32 / HALF_AGE);
+        let focus = 1.0 / (1.0 + changed.len() as f32 / HALF_SWEEP);
         for path in changed {
             *churn.entry(path.to_owned()).or_default() += recency * focus;
         }

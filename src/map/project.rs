@@ -116,7 +116,7 @@ fn parse(root: &Path, entries: &mut [Entry], cache: &Cache, deadline: &Deadline)
     let mut unknown = Vec::new();
     for entry in entries.iter_mut().filter(|entry| entry.is_worth_parsing()) {
         match symbols::recall(&entry.file, cache) {
-            None => unknown.push((rank::weight(entry, 0), entry)),
+            None => unknown.push((rank::first_guess(entry), entry)),
             known => entry.learn(known),
         }
     }

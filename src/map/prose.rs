@@ -28,10 +28,13 @@ pub fn clip(text: &str, max: usize) -> String {
     format!("{}…", head.rsplit_once(' ').map_or(head, |(words, _)| words))
 }
 
-pub fn first_sentence(text: &str) -> String {
+/// The first sentence of `text`, and as many more as fit in `room`.
+pub fn sentences(text: &str, room: usize) -> String {
     let is_end = |at: &usize| !["e.g", "i.e", " vs"].iter().any(|short| text[..*at].ends_with(short));
-    let end = text.match_indices(". ").map(|(at, _)| at).find(is_end);
-    clip(end.map_or(text, |at| &text[..=at]), MAX_SENTENCE)
+    let mut ends =
+        text.match_indices(". ").map(|(at, _)| at).filter(is_end).map(|at| at + 1).chain([text.len()]);
+    let first = ends.next().unwrap_or_default();
+    clip(&text[..ends.take_while(|end| *end <= room).last().unwrap_or(first)], room.max(MAX_SENTENCE))
 }
 
 /// `1 file`, `2 files`.

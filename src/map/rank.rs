@@ -1,17 +1,29 @@
 //! How much each file and each name is worth to someone about to work on the project.
 //!
-//! The worth stands for the chance that work will touch it. Measured on real histories, a file's
-//! recent churn and a definition's length predict that best, and references add little.
+//! The worth stands for the chance that work will touch it. The powers come from a fit to the commits
+//! that followed in real repositories: recent churn and length predict change well, references
+//! add little, and the churn of single definitions isn't worth the time to read diffs.
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::Graph;
-use super::k;
 use super::project::{Entry, Project};
 use super::role::Role;
 use super::symbols::{Kind, Symbol};
+
+/// The churn that a file counts as having when it has none, as without git.
+const IDLE_CHURN: f32 = 0.1;
+/// How much of the mean churn of its folder a file gets.
+const NEIGHBOURS: f32 = 0.5;
+const CHURN_POWER: f32 = 0.45;
+const USERS_POWER: f32 = 0.15;
+const SIZE_POWER: f32 = 0.55;
+const LENGTH_POWER: f32 = 0.8;
+const COMMON_NAME_POWER: f32 = 0.1;
+/// Higher shows more names, and lower more files.
+const NAME_TO_FILE: f32 = 0.28;
 
 pub struct Ranked<'a> {
     pub entry: usize,
@@ -22,49 +34,79 @@ pub struct Ranked<'a> {
 
 /// The `limit` files that are worth most, best first.
 pub fn rank<'a>(project: &'a Project, graph: &Graph, limit: usize) -> Vec<Ranked<'a>> {
-    let shown = project.entries.iter().enumerate().filter(|(_, entry)| entry.role <= Role::Test);
-    let mut weights: Vec<_> =
-        shown.map(|(index, entry)| (index, weight(entry, graph.users[index]))).collect();
-    weights.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-    let ranked = |(entry, worth): (usize, f32)| {
-        let symbols = project.entries[entry].parsed.as_ref().map(|parsed| parsed.outline().symbols);
-        Ranked { entry, worth, symbols: share_out(worth, symbols.unwrap_or_default()) }
+    let mut folders: FxHashMap<&str, (f32, f32)> = FxHashMap::default();
+    for entry in project.entries.iter().filter(|entry| entry.is_code()) {
+        let (churn, files) = folders.entry(entry.file.folder()).or_default();
+        (*churn, *files) = (*churn + entry.churn, *files + 1.0);
+    }
+    let heat_of = |index: usize| {
+        let entry = &project.entries[index];
+        let around = folders.get(entry.file.folder()).map_or(0.0, |(churn, files)| churn / files);
+        heat(entry, around, graph.users[index])
     };
-    weights.into_iter().take(limit).map(ranked).collect()
+    let shown = (0..project.entries.len()).filter(|&index| project.entries[index].role <= Role::Test);
+    let mut files: Vec<_> =
+        shown.map(|index| (index, heat_of(index) * bulk(&project.entries[index]))).collect();
+    files.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    let ranked = |(index, worth): (usize, f32)| Ranked {
+        entry: index,
+        worth,
+        symbols: symbols(&project.entries[index], heat_of(index)),
+    };
+    let mut ranked: Vec<_> = files.into_iter().take(limit).map(ranked).collect();
+    discount_common_names(&mut ranked);
+    ranked
 }
 
-/// The worth of a file that `users` others depend on. Size and users decide where there is no history.
-pub fn weight(entry: &Entry, users: usize) -> f32 {
-    let size = (entry.file.size.min(200_000) as f32 / 10_000.0).powf(k("SIZEP", 0.5));
-    let activity = entry.churn.powf(k("CHURNP", 1.0)) * size.powf(k("MIX", 0.0))
-        + k("SIZE", 0.3) * size
-        + k("USERS", 0.05) * (users as f32).ln_1p();
-    activity
-        * match entry.role {
-            Role::Source => 1.0,
-            Role::Aside => k("ASIDE", 0.25),
-            _ => 0.01 / (1 + entry.file.path.matches('/').count()).pow(2) as f32,
-        }
+/// A name that many files define, such as `new` or `fmt`, says little about any of them.
+fn discount_common_names(files: &mut [Ranked]) {
+    let mut counts: FxHashMap<&str, f32> = FxHashMap::default();
+    for (symbol, _) in files.iter().flat_map(|file| &file.symbols) {
+        *counts.entry(symbol.name).or_default() += 1.0;
+    }
+    for (symbol, worth) in files.iter_mut().flat_map(|file| &mut file.symbols) {
+        *worth /= counts[symbol.name].powf(COMMON_NAME_POWER);
+    }
 }
 
-/// Divides a file's worth among its symbols.
-fn share_out(worth: f32, symbols: Vec<Symbol>) -> Vec<(Symbol, f32)> {
-    let mut order: Vec<_> = (0..symbols.len()).collect();
-    order.sort_by_key(|&index| Reverse(symbols[index].length));
-    let (mut shares, mut seen) = (vec![0.0; symbols.len()], FxHashSet::default());
-    for index in order {
-        let symbol = &symbols[index];
+/// The worth of a file before any is parsed.
+pub fn first_guess(entry: &Entry) -> f32 {
+    heat(entry, 0.0, 0) * bulk(entry)
+}
+
+/// How likely work is to come to a file, whatever its size. `around` is the mean churn of its folder.
+fn heat(entry: &Entry, around: f32, users: usize) -> f32 {
+    let by_role = match entry.role {
+        Role::Source => 1.0,
+        Role::Aside => 0.25,
+        _ => 0.01 / (1 + entry.file.path.matches('/').count()).pow(2) as f32,
+    };
+    let activity = IDLE_CHURN + entry.churn + NEIGHBOURS * around;
+    by_role * activity.powf(CHURN_POWER) * (1.0 + users as f32).powf(USERS_POWER)
+}
+
+/// Grows with the size of a file, more slowly than it.
+fn bulk(entry: &Entry) -> f32 {
+    (1.0 + entry.file.size.min(200_000) as f32 / 500.0).powf(SIZE_POWER)
+}
+
+fn symbols(entry: &Entry, heat: f32) -> Vec<(Symbol<'_>, f32)> {
+    let symbols = entry.parsed.iter().flat_map(|parsed| parsed.outline().symbols);
+    let mut symbols: Vec<_> = symbols.map(|symbol| (symbol, 0.0)).collect();
+    // In a large file, each change has more places to fall.
+    let per_line = NAME_TO_FILE * heat / bulk(entry).sqrt();
+    let mut longest_first: Vec<_> = symbols.iter_mut().collect();
+    longest_first.sort_by_key(|(symbol, _)| Reverse(symbol.length));
+    let mut seen = FxHashSet::default();
+    for (symbol, worth) in longest_first {
         let by_kind = match symbol.kind {
             Kind::Function => 1.0,
-            Kind::Type => k("TYPE", 1.0),
-            Kind::Value => k("VALUE", 0.3),
+            Kind::Type => 0.8,
+            Kind::Value => 0.2,
         };
-        // The fifth `new` or `fmt` of a file tells little.
-        let by_novelty = if seen.insert(symbol.name) { 1.0 } else { k("DUP", 0.2) };
-        shares[index] = (symbol.length as f32).powf(k("LENP", 0.8)) * by_kind * by_novelty;
+        // The second `new` or `fmt` of a file tells little.
+        let by_novelty = if seen.insert(symbol.name) { 1.0 } else { 0.05 };
+        *worth = per_line * (symbol.length as f32).powf(LENGTH_POWER) * by_kind * by_novelty;
     }
-    let total: f32 = shares.iter().sum();
-    // A change to a file of many names touches more of them.
-    let scale = k("SYM", 1.0) * worth * (symbols.len() as f32).powf(k("COUNTP", 0.2)) / total;
-    symbols.into_iter().zip(shares).map(|(symbol, share)| (symbol, share * scale)).collect()
+    symbols
 }

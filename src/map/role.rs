@@ -34,6 +34,7 @@ const TEST_FOLDER_ENDS: &str = "-test -tests _test _tests .Test Tests";
 const TEST_FILE_ENDS: &str = "_test -test .test _tests _unittest .spec _spec Test Tests .test-d";
 const ASIDE_FOLDERS: &str = "example examples sample samples demo demos bench benches benchmark benchmarks \
     doc docs fuzz playground website testing mocks migrations";
+const ASIDE_TOP_FOLDERS: &str = "script scripts hack ci contrib";
 const GENERATED_ENDS: &str = ".min.js .min.css .bundle.js .map .pb.go .pb.cc .pb.h _pb2.py _pb2_grpc.py .g.cs \
     .Designer.cs .g.dart _generated.go .gen.go .gen.ts .generated.ts .lock -lock.json -lock.yaml go.sum .snap";
 const BINARY_EXTENSIONS: &str = "png jpg jpeg gif webp avif ico icns bmp svg pdf mp3 mp4 mov wav ogg webm woff \
@@ -85,13 +86,15 @@ pub fn of_folder(folder: &str) -> Role {
     for name in folder.split('/') {
         let lower = name.to_ascii_lowercase();
         // `com/example` is a package's name.
-        let is_aside = lists(ASIDE_FOLDERS, &lower) && !matches!(parent, "com" | "org");
+        let is_aside = lists(ASIDE_FOLDERS, &lower) && !matches!(parent, "com" | "org")
+            || parent.is_empty() && (lists(ASIDE_TOP_FOLDERS, &lower) || name.starts_with("test-"));
         if lists(VENDORED_FOLDERS, &lower) {
             return Role::Vendored;
         } else if lists(GENERATED_FOLDERS, &lower) {
             return Role::Generated;
         } else if lists(TEST_FOLDERS, &lower)
             || ends_with_any(name, TEST_FOLDER_ENDS)
+            || name.starts_with("tests-")
             || is_source_set_of_tests(parent, name)
         {
             return Role::Test;
@@ -117,7 +120,7 @@ fn of_name(file: &File) -> Role {
         Role::Other
     } else if test_pattern(name).is_some() {
         Role::Test
-    } else if name.starts_with('.') || ends_with_any(stem, ".config .stories .bench") {
+    } else if name.starts_with('.') || name == "build.rs" || ends_with_any(stem, ".config .stories .bench") {
         Role::Aside
     } else {
         Role::Source
@@ -130,7 +133,9 @@ pub fn test_pattern(name: &str) -> Option<String> {
     let end = || TEST_FILE_ENDS.split(' ').find(|end| stem.ends_with(end));
     match stem {
         "tests" | "conftest" => Some(name.into()),
-        _ if stem.starts_with("test_") => Some(format!("test_*.{extension}")),
+        _ if stem.starts_with("test_") && lists("py rb lua c cc cpp", extension) => {
+            Some(format!("test_*.{extension}"))
+        }
         _ => Some(format!("*{}.{extension}", end()?)),
     }
 }

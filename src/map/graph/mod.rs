@@ -12,13 +12,14 @@ use rayon::prelude::*;
 use super::deadline::{Deadline, Step};
 use super::languages::{Lookup, Syntax};
 use super::project::{Entry, Project};
+use super::role::Role;
 use modules::Modules;
 use namespaces::Namespaces;
 
 /// Both lists have a place for each of the project's entries.
 pub struct Graph {
     pub uses: Vec<Vec<usize>>,
-    /// How many files use each.
+    /// How many source files use each.
     pub users: Vec<usize>,
 }
 
@@ -46,7 +47,8 @@ impl Graph {
         let uses: Vec<_> =
             project.entries.par_iter().enumerate().map(|it| uses_of(it).unwrap_or_default()).collect();
         let mut users = vec![0; uses.len()];
-        for &used in uses.iter().flatten() {
+        let of_source = uses.iter().zip(&project.entries).filter(|(_, entry)| entry.role == Role::Source);
+        for &used in of_source.flat_map(|(uses, _)| uses) {
             users[used] += 1;
         }
         Self { uses, users }

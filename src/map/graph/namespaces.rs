@@ -8,20 +8,24 @@ use crate::map::deadline::{Deadline, Step};
 use crate::map::file::{ancestors, join, split};
 use crate::map::languages::{Lookup, Syntax};
 use crate::map::project::{Entry, Project};
-use crate::map::symbols::{Import, Outline};
+use crate::map::symbols::{Import, Kind, Outline};
 
 pub struct Namespaces<'a> {
     /// The file that defines each name, or `None` if several do. Keyed by [`key`], to save memory.
     definitions: FxHashMap<u64, Option<u32>>,
     /// The path that each `go.mod` gives its folder.
     go_modules: FxHashMap<&'a str, &'a str>,
+    /// What C#'s `global using` opens in each package.
+    global: FxHashMap<&'a str, Vec<String>>,
 }
 
 impl<'a> Namespaces<'a> {
     pub fn new(project: &'a Project, deadline: &Deadline) -> Self {
         let go_mods = project.manifests.iter().filter(|it| project.entries[it.entry].file.name() == "go.mod");
         let go_modules = go_mods.filter_map(|it| Some((it.folder.as_str(), it.name.as_deref()?))).collect();
-        let mut namespaces = Self { definitions: FxHashMap::default(), go_modules };
+        let packages = project.manifests.iter().filter(|it| it.is_package).map(|it| it.folder.as_str());
+        let global = packages.chain([""]).map(|folder| (folder, Vec::new())).collect();
+        let mut namespaces = Self { definitions: FxHashMap::default(), go_modules, global };
         for (index, entry) in (0..).zip(&project.entries) {
             let syntax = syntax(entry).filter(|it| has_namespaces(it));
             let Some((syntax, parsed)) = syntax.zip(entry.parsed.as_ref()) else { continue };
@@ -30,9 +34,14 @@ impl<'a> Namespaces<'a> {
             }
             let outline = parsed.outline();
             let namespace = namespaces.of(entry, syntax, &outline);
+            let global = outline.imports.iter().filter(|it| it.is_global).map(|it| it.path.clone());
+            namespaces.global.entry(namespaces.package(entry)).or_default().extend(global);
             for symbol in outline.symbols.iter().filter(|symbol| symbol.owner.is_empty()) {
                 let definition = namespaces.definitions.entry(key(syntax, &namespace, symbol.name));
-                definition.and_modify(|file| *file = None).or_insert(Some(index));
+                // In one folder, two definitions are parts of one or variants for different builds.
+                let is_beside =
+                    |other: &u32| project.entries[*other as usize].file.folder() == entry.file.folder();
+                definition.and_modify(|file| *file = file.filter(is_beside)).or_insert(Some(index));
             }
         }
         namespaces
@@ -44,13 +53,18 @@ impl<'a> Namespaces<'a> {
         let own = self.of(from, syntax, outline);
         let is_nested = syntax.lookup == Lookup::Namespace { nested: true };
         let enclosing: Vec<_> = ancestors(&own).take(if is_nested { usize::MAX } else { 1 }).collect();
-        let opened: Vec<_> = outline.imports.iter().filter_map(|import| opened_by(import, syntax)).collect();
+        let opened: Vec<_> = outline
+            .imports
+            .iter()
+            .filter_map(|import| opened_by(import, syntax))
+            .chain(self.global[self.package(from)].iter().map(String::as_str))
+            .collect();
         let imported: FxHashMap<_, _> =
             outline.imports.iter().map(|import| (import.name(), import)).collect();
         let local: FxHashSet<_> = outline
             .symbols
             .iter()
-            .filter(|it| it.owner.is_empty() || it.kind != crate::map::symbols::Kind::Function)
+            .filter(|it| it.owner.is_empty() || it.kind != Kind::Function)
             .map(|symbol| symbol.name)
             .collect();
 
@@ -72,6 +86,10 @@ impl<'a> Namespaces<'a> {
             near.or_else(|| only(opened.iter().filter_map(|namespace| defined(namespace, name))))?
         });
         by_import.chain(by_reference).map(|index| index as usize).collect()
+    }
+
+    fn package<'e>(&self, entry: &'e Entry) -> &'e str {
+        ancestors(entry.file.folder()).find(|folder| self.global.contains_key(folder)).unwrap_or_default()
     }
 
     fn of(&self, entry: &Entry, syntax: &Syntax, outline: &Outline) -> String {

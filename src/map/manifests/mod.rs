@@ -36,6 +36,14 @@ const READERS: [(&str, Reader); 8] = [
     ("Makefile makefile GNUmakefile", plain::makefile),
     ("justfile Justfile .justfile", plain::justfile),
 ];
+/// Manifests that go unread, but whose tool has the same commands in every project.
+const CONVENTIONS: [(&str, &str, &[&str]); 5] = [
+    ("build.gradle build.gradle.kts", "gradle", &["build", "test"]),
+    ("Package.swift", "swift", &["build", "test"]),
+    ("sln slnx", "dotnet", &["build", "test"]),
+    ("mix.exs", "mix", &["compile", "test"]),
+    ("CMakeLists.txt", "cmake", &["-B build", "--build build"]),
+];
 const NAMED_FILES: &str = "build.gradle build.gradle.kts CMakeLists.txt meson.build configure.ac MODULE.bazel \
     WORKSPACE Package.swift Gemfile Rakefile setup.py requirements.txt Pipfile mix.exs rebar.config build.sbt \
     deps.edn project.clj pubspec.yaml build.zig deno.json deno.jsonc dune-project stack.yaml Project.toml \
@@ -103,7 +111,13 @@ pub fn read(root: &Path, entries: &[Entry], deadline: &Deadline) -> Vec<Manifest
         let reader = READERS.get(reader).filter(|_| is_needed);
         let said =
             reader.and_then(|(_, read)| read(&Source { text: entry.file.read(root)?, folder, entries }));
-        Manifest { entry: index, folder: folder.into(), is_package, ..said.unwrap_or_default() }
+        let usual = CONVENTIONS.iter().find(|(names, ..)| is_in(names, entry));
+        let usual = usual.map(|&(_, runner, commands)| Manifest {
+            runner,
+            scripts: scripts(commands.iter().copied()),
+            ..Manifest::default()
+        });
+        Manifest { entry: index, folder: folder.into(), is_package, ..said.or(usual).unwrap_or_default() }
     };
     let mut manifests: Vec<_> = candidates.into_par_iter().map(read).collect();
     mark_members(&mut manifests, entries);

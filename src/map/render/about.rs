@@ -6,7 +6,8 @@ use super::text::Text;
 use crate::map::file::split;
 use crate::map::manifests::{Manifest, readme};
 use crate::map::project::Project;
-use crate::map::prose::clip;
+use crate::map::prose::{clip, sentences};
+use crate::map::role::{self, Role};
 
 /// Scripts that a newcomer needs first, by the start of their names.
 const USUAL_SCRIPTS: [&str; 11] =
@@ -16,14 +17,16 @@ const SPELLED_OUT: usize = 4;
 const MAX_MANIFESTS: usize = 6;
 
 pub fn title<'a>(project: &Project, room: usize) -> Text<'a> {
-    let at_root = || project.manifests.iter().filter(|it| it.folder.is_empty());
-    let named = at_root().find(|it| it.name.is_some());
     let folder = project.root.file_name().unwrap_or_default().to_string_lossy();
+    // A workspace may have no name of its own, and a member that bears the project's.
+    let speaks = |it: &&Manifest| it.folder.is_empty() || it.is_member && it.name.as_deref() == Some(&folder);
+    let speakers = || project.manifests.iter().filter(speaks);
+    let named = speakers().find(|it| it.name.is_some());
     let name = named.and_then(|it| it.name.as_deref()).unwrap_or(&folder);
-    let version = named.or(at_root().next()).and_then(|it| it.version.as_deref()).unwrap_or_default();
+    let version = named.or(speakers().next()).and_then(|it| it.version.as_deref()).unwrap_or_default();
     let title = Text::of("# ").and(&clip(&format!("{name} {version}"), 100)).end_line();
-    match at_root().find_map(|it| it.description.clone()).or_else(|| readme::description(project)) {
-        Some(description) => title.and(&clip(description.trim_start_matches('#'), room.max(120))).end_line(),
+    match speakers().find_map(|it| it.description.clone()).or_else(|| readme::description(project, name)) {
+        Some(description) => title.and(&sentences(description.trim_start_matches('#'), room)).end_line(),
         None => title,
     }
 }
@@ -55,7 +58,7 @@ pub fn build<'a>(project: &Project, room: usize) -> Text<'a> {
 }
 
 fn is_source_at_top(folder: &str) -> bool {
-    split(folder).0.is_empty() && crate::map::role::of_folder(folder) == crate::map::role::Role::Source
+    split(folder).0.is_empty() && role::of_folder(folder) == Role::Source
 }
 
 fn commands<'a>(manifest: &Manifest, room: usize) -> Option<Text<'a>> {

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::text::Text;
 use crate::map::file::{ancestors, join, split};
 use crate::map::manifests::Manifest;
 use crate::map::project::{Entry, Project};
-use crate::map::prose::count;
+use crate::map::prose::{clip, count};
 use crate::map::role::{self, Role};
 
 /// Where a package starts when its manifest doesn't say, or names a file that the build makes.
@@ -24,15 +24,17 @@ const USUAL_ENTRY_POINTS: [&str; 8] = [
     "index.php",
 ];
 
+const MAX_MEMBER_LINES: usize = 3;
+
 /// `room` is for each list.
 pub fn layout<'a>(project: &Project, room: usize) -> Text<'a> {
-    let lines = [
-        ("Folders", Text::list(folders(project), room * 2)),
-        ("Members", Text::list(members(project), room * 2)),
-        ("Entry points", Text::list(entry_points(project), room * 2 / 3)),
-        ("Tests", Text::list(tests(project), room * 2 / 3)),
-    ];
-    Text::section("Layout", lines.into_iter().filter_map(|(label, list)| Text::bullet(Text::of(label), list)))
+    let line = |label, items, room| Text::bullet(Text::of(label), Text::list(items, room));
+    let lines =
+        [line("Folders", folders(project), room * 2)].into_iter().chain(members(project, room * 2)).chain([
+            line("Entry points", entry_points(project), room * 2 / 3),
+            line("Tests", tests(project), room * 2 / 3),
+        ]);
+    Text::section("Layout", lines.flatten())
 }
 
 /// How a folder is written. The root is `./`.
@@ -68,6 +70,8 @@ fn folders<'a>(project: &Project) -> Vec<Text<'a>> {
             "vendored".into()
         } else if main.is_empty() {
             count(entries.len(), "file")
+        } else if languages[0].1 * 4 < entries.len() {
+            format!("{}: {}", count(entries.len(), "file"), main.join(", "))
         } else {
             main.join(", ")
         };
@@ -76,55 +80,81 @@ fn folders<'a>(project: &Project) -> Vec<Text<'a>> {
     folders.into_iter().map(describe).collect()
 }
 
-fn members<'a>(project: &Project) -> Vec<Text<'a>> {
+/// A line for each folder that holds members, or one line of whole paths if there are many such.
+fn members<'a>(project: &Project, room: usize) -> Vec<Option<Text<'a>>> {
     let mut seen = FxHashSet::default();
     let mut members: Vec<_> =
         project.manifests.iter().filter(|it| it.is_member && seen.insert(&it.folder)).collect();
     members.sort_by_cached_key(|it| role::of_folder(&it.folder));
-    let describe = |member: &Manifest| {
-        let label = Text::file(&folder_label(&member.folder), member.entry);
-        match member.name.as_deref().filter(|name| split(name).1 != split(&member.folder).1) {
-            Some(name) => label.and(&format!(" ({})", crate::map::prose::clip(name, 80))),
-            None => label,
-        }
+    let mut parents = tally(members.iter().map(|it| split(&it.folder).0));
+    let is_flat = parents.len() > MAX_MEMBER_LINES;
+    if is_flat {
+        parents = vec![("", members.len())];
+    }
+    let line = |(parent, count): (&str, usize)| {
+        let describe = |member: &&Manifest| {
+            let label = Text::file(
+                &folder_label(member.folder[parent.len()..].trim_start_matches('/')),
+                member.entry,
+            );
+            let name = member.name.as_deref().filter(|name| split(name).1 != split(&member.folder).1);
+            label.and(&name.map(|name| format!(" ({})", clip(name, 80))).unwrap_or_default())
+        };
+        let within = members.iter().filter(|it| is_flat || split(&it.folder).0 == parent).map(describe);
+        let label = if parent.is_empty() { "Members".into() } else { format!("Members in {parent}/") };
+        Text::bullet(Text::of(&label), Text::list(within, room * count / members.len()))
     };
-    members.into_iter().map(describe).collect()
+    parents.into_iter().map(line).collect()
 }
 
+/// Those of the project's own manifests, then its programs, the busiest first, then its members'.
 fn entry_points<'a>(project: &Project) -> Vec<Text<'a>> {
-    let at_root = project.manifests.iter().filter(|it| it.folder.is_empty());
-    let declared = at_root.flat_map(|it| &it.entry_points).filter_map(|path| join("", path));
-    let declared = declared.chain(USUAL_ENTRY_POINTS.map(Into::into)).filter_map(|path| project.find(&path));
-
-    let starts_a_program = |entry: &Entry| {
-        let is_loaded_by_neovim =
-            entry.file.folder() == "plugin" && matches!(entry.file.extension(), "lua" | "vim");
-        let is_named_so =
-            matches!(entry.file.name(), "__main__.py" | "manage.py" | "main.swift" | "Program.cs");
-        let has_main = entry.parsed.as_ref().is_some_and(|parsed| parsed.summary().has_main);
-        let is_command = matches!(entry.file.folder(), "bin" | "exe");
-        is_loaded_by_neovim || is_named_so || is_command || has_main && entry.file.name() != "build.rs"
-    };
     let entries = &project.entries;
-    let mut programs: Vec<_> = (0..entries.len())
-        .filter(|&it| entries[it].role == Role::Source && starts_a_program(&entries[it]))
-        .collect();
-    programs.sort_by(|&a, &b| entries[b].churn.total_cmp(&entries[a].churn));
+    let within = |folder: &str, declared: &[String]| {
+        let paths = declared.iter().map(String::as_str).chain(USUAL_ENTRY_POINTS);
+        paths.filter_map(|path| project.find(&join(folder, path)?)).collect::<Vec<_>>()
+    };
+    let declared = |keep: fn(&Manifest) -> bool| {
+        project
+            .manifests
+            .iter()
+            .filter(move |it| keep(it))
+            .flat_map(|it| within(&it.folder, &it.entry_points))
+    };
+    let busiest_first = |mut files: Vec<usize>| {
+        files.retain(|&index| entries[index].role == Role::Source);
+        files.sort_by(|&a, &b| entries[b].churn.total_cmp(&entries[a].churn));
+        files
+    };
+    let programs = busiest_first((0..entries.len()).filter(|&it| starts_a_program(&entries[it])).collect());
+    let of_members = busiest_first(declared(|it| it.is_member).collect());
 
     let mut seen = FxHashSet::default();
-    let all = declared.chain(programs).filter(|&index| entries[index].is_code() && seen.insert(index));
+    let all = declared(|it| it.folder.is_empty()).chain(programs).chain(of_members);
+    let all = all.filter(|&index| entries[index].is_code() && seen.insert(index));
     all.map(|index| Text::file(&entries[index].file.path, index)).collect()
 }
 
+fn starts_a_program(Entry { file, parsed, .. }: &Entry) -> bool {
+    let has_main = || parsed.as_ref().is_some_and(|parsed| parsed.summary().has_main);
+    match (file.folder(), file.name(), file.extension()) {
+        ("bin" | "exe", ..) | ("plugin", _, "lua" | "vim") => true,
+        (_, "__main__.py" | "manage.py" | "main.rs" | "main.swift" | "Program.cs", _) => true,
+        // Cargo finds programs by their place.
+        (folder, _, "rs") => split(folder).1 == "bin",
+        _ => has_main(),
+    }
+}
+
 /// The folders of tests, and the pattern of those that lie beside the code.
-fn tests<'a>(project: &Project) -> Vec<Text<'a>> {
+fn tests<'a, 'p>(project: &'p Project) -> Vec<Text<'a>> {
     let tests = project.entries.iter().filter(|entry| entry.role == Role::Test && entry.language.is_some());
-    let mut places = rustc_hash::FxHashMap::default();
-    let place = |entry: &Entry| {
+    let mut places = FxHashMap::default();
+    let place = |entry: &'p Entry| {
         let folder = entry.file.folder();
         let top =
             || ancestors(folder).take_while(|it| role::of_folder(it) == Role::Test).last().map(folder_label);
-        let known = places.entry(folder.to_owned()).or_insert_with(top).clone();
+        let known = places.entry(folder).or_insert_with(top).clone();
         known.unwrap_or_else(|| {
             format!("`{}` beside the code", role::test_pattern(entry.file.name()).unwrap_or_default())
         })

@@ -5,19 +5,25 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::folder_label;
 use super::text::Text;
+use crate::map::file::{ancestors, split};
 use crate::map::project::{Entry, Project};
 use crate::map::rank::Ranked;
 use crate::map::symbols::Kind;
 use crate::map::symbols::describe::Description;
 
+/// What a heading adds to its folder's path: a blank line, a `/`, and a line for the files without names.
+pub const FOLDER_SIZE: usize = 5;
+
 /// A file that the map may show, and how much of it is chosen.
 pub struct Listed<'a> {
     pub index: usize,
     pub entry: &'a Entry,
+    /// The folder that it is listed under: its own, or the one above.
+    pub heading: &'a str,
     pub worth: f32,
     pub is_chosen: bool,
     pub names: Vec<Name<'a>>,
@@ -38,8 +44,35 @@ pub struct Name<'a> {
     pub detail: Option<Text<'a>>,
 }
 
+/// Small folders go under their parent's heading, where that takes less room than one of their own.
+pub fn candidates<'a>(project: &'a Project, ranked: Vec<Ranked<'a>>) -> Vec<Listed<'a>> {
+    let mut files: Vec<_> = ranked.into_iter().map(|file| Listed::new(project, file)).collect();
+    // The code files and all the files of each folder. Other files count only where there is no code.
+    let mut counts: FxHashMap<&str, [usize; 2]> = FxHashMap::default();
+    for file in &files {
+        counts.entry(file.heading).or_default()[usize::from(!file.entry.is_code())] += 1;
+    }
+    let parents: FxHashSet<_> = counts.keys().flat_map(|folder| ancestors(folder).skip(1)).collect();
+    let is_small = |folder: &str| {
+        let ([code, other], (parent, name)) = (counts[folder], split(folder));
+        let repeats = (name.len() + 1) * if code > 0 { code } else { other };
+        !parent.is_empty() && !parents.contains(folder) && repeats < folder.len() + FOLDER_SIZE
+    };
+    let mut sharers: FxHashMap<&str, usize> = FxHashMap::default();
+    for &folder in counts.keys() {
+        *sharers.entry(if is_small(folder) { split(folder).0 } else { folder }).or_default() += 1;
+    }
+    for file in &mut files {
+        let parent = split(file.heading).0;
+        if is_small(file.heading) && sharers[parent] > 1 {
+            file.heading = parent;
+        }
+    }
+    files
+}
+
 impl<'a> Listed<'a> {
-    pub fn new(project: &'a Project, Ranked { entry: index, worth, symbols }: Ranked<'a>) -> Self {
+    fn new(project: &'a Project, Ranked { entry: index, worth, symbols }: Ranked<'a>) -> Self {
         let name = |text, line, worth, is_defined| Name {
             text,
             line,
@@ -63,7 +96,8 @@ impl<'a> Listed<'a> {
             });
             names[place].owner = Some(owner);
         }
-        Self { index, entry: &project.entries[index], worth, is_chosen: false, names, doc: None }
+        let entry = &project.entries[index];
+        Self { index, entry, heading: entry.file.folder(), worth, is_chosen: false, names, doc: None }
     }
 
     pub fn link(&self, name: &Name<'a>) -> Text<'a> {
@@ -81,8 +115,13 @@ impl<'a> Listed<'a> {
         Some(Text::of("  - ").then(head).and(&doc).end_line())
     }
 
+    /// The path from the heading.
+    pub fn path(&self) -> &'a str {
+        self.entry.file.path[self.heading.len()..].trim_start_matches('/')
+    }
+
     fn label(&self) -> Text<'a> {
-        Text::file(self.entry.file.name(), self.index)
+        Text::file(self.path(), self.index)
     }
 
     fn is_bare(&self) -> bool {
@@ -117,13 +156,15 @@ fn split_at_word<'t>(text: &'t str, word: &str) -> Option<(&'t str, &'t str)> {
 }
 
 pub fn listing<'a>(files: Vec<Listed<'a>>) -> Text<'a> {
-    // By parts, so that a folder's subfolders follow it.
+    // By parts, so that a folder's subfolders follow it; then the source before the rest.
     let mut folders: BTreeMap<Vec<&str>, Vec<Listed>> = BTreeMap::new();
     for file in files.into_iter().filter(|file| file.is_chosen) {
-        folders.entry(file.entry.file.folder().split('/').collect()).or_default().push(file);
+        folders.entry(file.heading.split('/').collect()).or_default().push(file);
     }
+    let mut folders: Vec<_> = folders.into_iter().collect();
+    folders.sort_by_cached_key(|(_, files)| files.iter().map(|file| file.entry.role).min());
     let folder = |(parts, mut files): (Vec<&str>, Vec<Listed<'a>>)| {
-        files.sort_by_key(|file| file.index);
+        files.sort_by_key(|file| (file.path().contains('/'), file.index));
         let (bare, full): (Vec<_>, Vec<_>) = files.into_iter().partition(Listed::is_bare);
         let text = Text::default().end_line().and(&folder_label(&parts.join("/"))).end_line();
         let text = text.then(Text::join(full.into_iter().map(Listed::lines), ""));

@@ -31,7 +31,7 @@ const FILES: &str = "Files (members in braces)";
 pub fn render(project: &Project, graph: &Graph, tokens: usize, deadline: &Deadline) -> Map {
     let budget = tokens.saturating_mul(BYTES_PER_TOKEN);
     let ranked = rank(project, graph, budget / MIN_FILE_SIZE);
-    let mut files: Vec<_> = ranked.into_iter().map(|file| Listed::new(project, file)).collect();
+    let mut files = listing::candidates(project, ranked);
 
     let spare = budget.saturating_sub(pack::full_size(&files));
     let room = spare.clamp((budget / 8).max(budget.min(3000) / 2), budget / 2) / LISTS;

@@ -6,15 +6,13 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::listing::Listed;
+use super::listing::{FOLDER_SIZE, Listed, Name};
 use super::text::Text;
 use crate::map::deadline::{Deadline, Step};
 use crate::map::prose::harmless;
 use crate::map::role::Role;
 use crate::map::symbols::describe;
 
-/// A blank line, `/` and a line break, and the `- ` and line break around the files without names.
-const FOLDER_SIZE: usize = 5;
 /// The `- `, colon and line break of a file's own line, less the space that it took among the others.
 const LINE_SIZE: usize = 3;
 /// Less room than this holds no detail worth reading a file for.
@@ -54,7 +52,7 @@ pub fn pack(files: &mut [Listed], room: usize, root: &Path, deadline: &Deadline)
 pub fn full_size(files: &[Listed]) -> usize {
     let names = |file: &Listed| file.names.iter().map(|name| size(name.text)).sum::<usize>();
     let code = files.iter().filter(|file| file.entry.is_code());
-    code.map(|file| size(&file.entry.file.path) + LINE_SIZE + names(file)).sum()
+    code.map(|file| size(file.path()) + LINE_SIZE + names(file)).sum()
 }
 
 /// A word and the space before it.
@@ -67,32 +65,49 @@ fn size(word: &str) -> usize {
 fn by_density(files: &[Listed]) -> Vec<Item> {
     let mut folder_worth: FxHashMap<&str, f32> = FxHashMap::default();
     for file in files {
-        *folder_worth.entry(file.entry.file.folder()).or_default() += file.worth;
+        *folder_worth.entry(file.heading).or_default() += file.worth;
     }
     let mut items = Vec::new();
     for (index, file) in files.iter().enumerate() {
-        let densities = file.names.iter().map(|name| name.worth / size(name.text) as f32);
-        let mut names: Vec<_> = densities.enumerate().filter(|(_, density)| *density > 0.0).collect();
-        names.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        let share_of_heading =
+            (file.heading.len() + FOLDER_SIZE) as f32 * file.worth / folder_worth[file.heading];
+        let bare = (file.worth, size(file.path()) as f32 + share_of_heading);
+        let densities = densities(&file.names);
+        let sizes = file.names.iter().map(|name| size(name.text) as f32);
+        let parts = densities.iter().zip(sizes).map(|(density, size)| (density * size, size));
+        let best = best_density((bare.0, bare.1 + LINE_SIZE as f32), parts.collect());
 
-        let folder = file.entry.file.folder();
-        let share_of_folder = file.worth / folder_worth[folder].max(f32::MIN_POSITIVE);
-        let mut cost = (size(file.entry.file.name()) + LINE_SIZE) as f32
-            + (folder.len() + FOLDER_SIZE) as f32 * share_of_folder;
-        let mut worth = file.worth;
-        for &(place, density) in &names {
-            if density > worth / cost {
-                worth += file.names[place].worth;
-                cost += size(file.names[place].text) as f32;
-            }
-        }
-        items.push((worth / cost, (index, None)));
-        items.extend(
-            names.into_iter().map(|(place, density)| (density.min(worth / cost), (index, Some(place)))),
-        );
+        items.push((best.max(bare.0 / bare.1), (index, None)));
+        let names = densities.into_iter().enumerate().filter(|(_, density)| *density > 0.0);
+        items.extend(names.map(|(place, density)| (density.min(best), (index, Some(place)))));
     }
     items.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     items.into_iter().map(|(_, item)| item).collect()
+}
+
+/// The worth per byte of each name. A member brings its owner along, so the best one pays for that.
+fn densities(names: &[Name]) -> Vec<f32> {
+    let mut densities: Vec<_> = names.iter().map(|name| name.worth / size(name.text) as f32).collect();
+    let mut groups: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    for (place, name) in names.iter().enumerate() {
+        name.owner.into_iter().for_each(|owner| groups.entry(owner).or_default().push(place));
+    }
+    for (owner, members) in groups {
+        let parts = members.iter().map(|&place| (names[place].worth, size(names[place].text) as f32));
+        let best = best_density((names[owner].worth, size(names[owner].text) as f32 + 1.0), parts.collect());
+        members.into_iter().for_each(|place| densities[place] = densities[place].min(best));
+    }
+    densities
+}
+
+/// The most worth per byte that `base` reaches with any of `parts`. Each is a worth and a size.
+fn best_density(base: (f32, f32), mut parts: Vec<(f32, f32)>) -> f32 {
+    let density = |(worth, size): (f32, f32)| worth / size;
+    parts.sort_by(|a, b| density(*b).total_cmp(&density(*a)));
+    let grow = |all: (f32, f32), part| {
+        if density(part) > density(all) { (all.0 + part.0, all.1 + part.1) } else { all }
+    };
+    density(parts.into_iter().fold(base, grow))
 }
 
 impl Packer<'_, '_> {
@@ -111,13 +126,13 @@ impl Packer<'_, '_> {
         let file = &self.files[index];
         match place {
             None if !file.is_chosen => {
-                let folder = file.entry.file.folder();
+                let folder = file.heading;
                 let heading = if self.folders.contains(folder) {
                     0
                 } else {
                     harmless(folder).len().max(1) + FOLDER_SIZE
                 };
-                if self.spend(heading + size(file.entry.file.name()), keep) {
+                if self.spend(heading + size(file.path()), keep) {
                     self.folders.insert(folder);
                     self.files[index].is_chosen = true;
                 }

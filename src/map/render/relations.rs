@@ -4,53 +4,58 @@ use std::cmp::Reverse;
 
 use super::layout::folder_label;
 use super::text::Text;
-use crate::map::file::ancestors;
+use crate::map::file::{ancestors, split};
 use crate::map::graph::{Graph, parts};
 use crate::map::project::Project;
 use crate::map::role::Role;
 
 /// A project with fewer lines than this about its parts also gets lines about its files.
 const MIN_LINES: usize = 3;
-const MAX_LINES: usize = 16;
-const MAX_FILE_LINES: usize = 6;
-const MAX_HUBS: usize = 8;
+const MAX_PARTS: usize = 16;
+const MAX_FILES: usize = 6;
 
+/// `room` is for each list.
 pub fn relations<'a>(project: &Project, graph: &Graph, room: usize) -> Text<'a> {
-    let arrow = |from: Text<'a>, to: Vec<Text<'a>>| {
-        Some(Text::of("- ").then(from).and(" → ").then(Text::list(to, room / 2)?).end_line())
-    };
-    let file = |index: usize| Text::file(&project.entries[index].file.path, index);
-    let by = |key: &dyn Fn(usize) -> usize, mut files: Vec<usize>| {
-        files.retain(|&index| project.entries[index].role == Role::Source && key(index) > 0);
+    let path = |index: usize| project.entries[index].file.path.as_str();
+    let top = |files: &mut dyn Iterator<Item = usize>, key: &dyn Fn(usize) -> usize| {
+        let mut files: Vec<_> =
+            files.filter(|&it| project.entries[it].role == Role::Source && key(it) > 0).collect();
         files.sort_by_key(|&index| Reverse(key(index)));
         files
     };
-    let all = || (0..project.entries.len()).collect();
+    let all = || 0..project.entries.len();
 
-    let mut dependencies = parts::dependencies(project, graph);
-    dependencies.truncate(MAX_LINES);
-    let shown: Vec<&str> =
-        dependencies.iter().flat_map(|(from, to)| to.iter().take(MAX_LINES).chain([from])).copied().collect();
-    let part = |folder: &&str| Text::of(&folder_label(short_name(folder, &shown)));
-    let mut lines: Vec<_> = dependencies
-        .iter()
-        .filter_map(|(from, to)| arrow(part(from), to.iter().map(part).collect()))
-        .collect();
+    let ties = parts::dependencies(project, graph);
+    let mut lines =
+        arrows(&ties[..ties.len().min(MAX_PARTS)], room, |it| it, |_, label| Text::of(&folder_label(label)));
     if lines.len() < MIN_LINES {
-        let busiest = by(&|index| graph.uses[index].len(), all()).into_iter().take(MAX_FILE_LINES);
-        let used = |from: usize| {
-            by(&|index| graph.users[index], graph.uses[from].clone()).into_iter().map(file).collect()
-        };
-        lines.extend(busiest.filter_map(|from| arrow(file(from), used(from))));
+        let busiest = top(&mut all(), &|it| graph.uses[it].len()).into_iter().take(MAX_FILES);
+        let used = |from: usize| top(&mut graph.uses[from].iter().copied(), &|it| graph.users[it]);
+        let ties: Vec<_> = busiest.map(|from| (from, used(from))).collect();
+        lines.extend(arrows(&ties, room, path, |index, label| Text::file(label, index)));
     }
 
-    let hubs = by(&|index| graph.users[index], all()).into_iter().take(MAX_HUBS);
-    let hubs = hubs.map(|index| file(index).and(&format!(" ({})", graph.users[index])));
-    let hubs = Text::bullet(
-        Text::of("Used by most files"),
-        Some(Text::join(within(hubs, room), ", ")).filter(|it| it.size() > 0),
-    );
+    let hubs = top(&mut all(), &|it| graph.users[it].saturating_sub(1)).into_iter().take(MAX_FILES);
+    let hubs = hubs.map(|index| Text::file(path(index), index).and(&format!(" ({})", graph.users[index])));
+    let hubs = Some(Text::join(within(hubs, room), ", ")).filter(|hubs| hubs.size() > 0);
+    let hubs = Text::bullet(Text::of("Used by most files"), hubs);
     Text::section("Code graph (a → b: a uses b)", within(lines, room * 3).chain(hubs))
+}
+
+/// A line for each tie, with a whole path before the arrow and short ones after it.
+fn arrows<'a, 'p, T: Copy>(
+    ties: &[(T, Vec<T>)],
+    room: usize,
+    path: impl Fn(T) -> &'p str,
+    label: impl Fn(T, &str) -> Text<'a>,
+) -> Vec<Text<'a>> {
+    let shown = ties.iter().flat_map(|(from, to)| to.iter().take(MAX_PARTS).chain([from]));
+    let shown: Vec<_> = shown.map(|&it| path(it)).collect();
+    let line = |(from, to): &(T, Vec<T>)| {
+        let used = Text::list(to.iter().map(|&it| label(it, short_name(path(it), &shown))), room / 2)?;
+        Some(Text::of("- ").then(label(*from, path(*from))).and(" → ").then(used).end_line())
+    };
+    ties.iter().filter_map(line).collect()
 }
 
 /// Those of `items` that start within `room`.
@@ -62,11 +67,14 @@ fn within<'a>(items: impl IntoIterator<Item = Text<'a>>, room: usize) -> impl It
     })
 }
 
-/// The shortest end of `folder` that tells it from the `others`.
-fn short_name<'f>(folder: &'f str, others: &[&str]) -> &'f str {
-    let mut ends = ancestors(folder).skip(1).map(|above| folder[above.len()..].trim_start_matches('/'));
-    let is_end_of = |other: &str, end: &str| {
-        other.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+/// The shortest end of `path` that says something and tells it from the `others`.
+fn short_name<'p>(path: &'p str, others: &[&str]) -> &'p str {
+    let is_end_of = |other: &str, end: &str| other.strip_suffix(end).is_some_and(|it| split(it).1.is_empty());
+    let is_telling = |end: &str| {
+        let stem = end.split('.').next().unwrap_or(end);
+        !matches!(stem, "src" | "lib" | "index" | "init" | "__init__" | "mod")
     };
-    ends.find(|end| others.iter().all(|other| *other == folder || !is_end_of(other, end))).unwrap_or(folder)
+    let mut ends = ancestors(path).skip(1).map(|above| path[above.len()..].trim_start_matches('/'));
+    ends.find(|end| is_telling(end) && others.iter().all(|it| *it == path || !is_end_of(it, end)))
+        .unwrap_or(path)
 }

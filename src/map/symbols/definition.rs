@@ -9,7 +9,7 @@ use crate::map::languages::lists;
 /// Longer ones are generated or mis-parsed.
 const MAX_NAME: usize = 80;
 /// What a parser that has lost its way takes for a function.
-const KEYWORDS: &str = "if else for while switch return do sizeof namespace";
+const KEYWORDS: &str = "if else for while switch return sizeof namespace";
 /// Tables that stand for the module itself.
 const NOT_OWNERS: &str = "M _M module exports prototype self this _G";
 

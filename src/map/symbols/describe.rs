@@ -2,7 +2,7 @@
 //!
 //! A map has room for few of them, so they are fetched for those few and never cached.
 
-use crate::map::prose::first_sentence;
+use crate::map::prose::sentences;
 
 const MAX_SIGNATURE: usize = 120;
 const MAX_SIGNATURE_LINES: usize = 12;
@@ -112,5 +112,5 @@ fn summary(comment: &[&str]) -> Option<String> {
     let paragraph = lines.copied().collect::<Vec<_>>().join(" ");
     let lower = paragraph.to_lowercase();
     let says_something = paragraph.contains(' ') && !BOILERPLATE.iter().any(|word| lower.contains(word));
-    says_something.then(|| first_sentence(&paragraph))
+    says_something.then(|| sentences(&paragraph, 0))
 }

@@ -85,8 +85,8 @@ pub struct Extractor<'a> {
     references: FxHashSet<(&'a str, &'a str)>,
     scopes: Vec<Scope<'a>>,
     after_test_mark: bool,
-    /// The insides of macro calls, for the caller to parse and bring back.
-    pub unparsed: Vec<Range>,
+    /// The insides of macro calls, each with the scope that it is in.
+    unparsed: Vec<(Range, Scope<'a>)>,
 }
 
 impl<'a> Extractor<'a> {
@@ -95,8 +95,15 @@ impl<'a> Extractor<'a> {
         Self { source, syntax, rules, outline, references, scopes, after_test_mark: false, unparsed }
     }
 
+    /// The insides of the macro calls in the last tree, for the caller to parse and `read` next.
+    pub fn take_unparsed(&mut self) -> Vec<Range> {
+        let ranges;
+        (ranges, self.scopes) = std::mem::take(&mut self.unparsed).into_iter().unzip();
+        self.scopes.reverse();
+        ranges
+    }
+
     pub fn read(&mut self, tree: &Tree) {
-        self.scopes.clear();
         let mut cursor = tree.walk();
         cursor.goto_first_child();
         loop {
@@ -154,7 +161,7 @@ impl<'a> Extractor<'a> {
             Rule::Bind(field) => return self.bind(node, field, scope),
             Rule::Extend(field) => self.extend(node, field, scope),
             Rule::Lambda => self.scopes.push(Scope { in_lambda: true, owner: "", symbol: None, ..scope }),
-            Rule::Macro => self.macro_call(node),
+            Rule::Macro => self.macro_call(node, scope),
         }
         true
     }
@@ -227,13 +234,13 @@ impl<'a> Extractor<'a> {
         self.scopes.push(Scope { owner: extended.map_or("", |it| it.name), symbol: None, ..scope });
     }
 
-    fn macro_call(&mut self, node: Node) {
+    fn macro_call(&mut self, node: Node, scope: Scope<'a>) {
         let braces = node.child(2).filter(|it| text(*it, self.source).starts_with('{'));
         let last = braces.and_then(|it| it.child((it.child_count() as u32).checked_sub(1)?));
         if let (Some(open), Some(close)) = (braces.and_then(|it| it.child(0)), last) {
             let (start_byte, start_point) = (open.end_byte(), open.end_position());
             let (end_byte, end_point) = (close.start_byte(), close.start_position());
-            self.unparsed.push(Range { start_byte, start_point, end_byte, end_point });
+            self.unparsed.push((Range { start_byte, start_point, end_byte, end_point }, scope));
         }
     }
 

@@ -4,6 +4,7 @@
 //! dotted names.
 
 use super::outline::Import;
+use crate::map::file::split;
 use crate::map::languages::{Lookup, lists};
 
 const KEYWORDS: &str = "use mod import from using package namespace";
@@ -12,21 +13,19 @@ const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// The imports of a statement such as `import x from "y"`, `#include <y>` or `use a::{b, c}`.
 pub fn of_statement(text: &str, lookup: Lookup) -> Vec<Import> {
-    let import =
-        |path: &str, alias: Option<&str>| vec![Import { path: path.into(), alias: alias.map(Into::into) }];
     match lookup {
         Lookup::Include { .. } => {
-            text.split(['"', '<', '>']).nth(1).map_or(Vec::new(), |path| import(path, None))
+            Vec::from_iter(text.split(['"', '<', '>']).nth(1).map(|it| Import::new(it, None)))
         }
         Lookup::Package => {
             let mut parts = text.split(QUOTES).map(str::trim);
-            let alias = parts.next().filter(|alias| !alias.is_empty());
-            import(parts.next().unwrap_or_default(), alias)
+            let (alias, path) = (parts.next().filter(|it| !it.is_empty()), parts.next().unwrap_or_default());
+            // The package in `example.com/name/v2` is called `name`.
+            let unversioned = path.rsplit_once("/v").filter(|(_, version)| version.parse::<u32>().is_ok());
+            vec![Import::new(path, alias.or(unversioned.map(|(rest, _)| split(rest).1)))]
         }
-        _ => match text.strip_suffix(QUOTES).and_then(|text| text.rsplit_once(QUOTES)) {
-            Some((_, path)) if text.starts_with(QUOTES) => import(path, None),
-            _ => dotted(text),
-        },
+        _ if text.starts_with(QUOTES) => vec![Import::new(text.trim_matches(QUOTES), None)],
+        _ => dotted(text),
     }
 }
 
@@ -49,7 +48,7 @@ pub fn of_call(function: &str, arguments: &str, family: &str) -> Option<Import> 
             _ => path.to_owned(),
         }
     };
-    Some(Import { path, alias: None })
+    Some(Import::new(path, None))
 }
 
 /// Expands `a.b as c`, `a::{b, c::d}` and `from .a import (b, c)` into whole paths.
@@ -71,7 +70,8 @@ pub fn dotted(text: &str) -> Vec<Import> {
             }
             Some("," | "}" | ";") | None => {
                 if path.len() > base {
-                    imports.push(Import { path: path.join("/"), alias: alias.take().map(Into::into) });
+                    let is_global = text.starts_with("global ");
+                    imports.push(Import { is_global, ..Import::new(path.join("/"), alias.take()) });
                 }
                 if token == Some("}") {
                     groups.pop();

@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
                 None if started.elapsed() > MAX_PARSE_TIME => break,
                 None => return None,
             }
-            ranges = std::mem::take(&mut extractor.unparsed);
+            ranges = extractor.take_unparsed();
             if ranges.is_empty() {
                 break;
             }

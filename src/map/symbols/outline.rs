@@ -39,9 +39,15 @@ pub struct Import {
     /// Starts with `.` when it is relative to the importing file.
     pub path: String,
     pub alias: Option<String>,
+    /// Holds for every file of the package.
+    pub is_global: bool,
 }
 
 impl Import {
+    pub fn new(path: impl Into<String>, alias: Option<&str>) -> Self {
+        Self { path: path.into(), alias: alias.map(Into::into), is_global: false }
+    }
+
     /// What the importing file calls it.
     pub fn name(&self) -> &str {
         self.alias.as_deref().unwrap_or_else(|| crate::map::file::split(&self.path).1)
