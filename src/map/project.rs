@@ -103,7 +103,8 @@ impl Entry {
 
 fn list(root: &Path, ignore_dirs: &[String], deadline: &Deadline) -> Vec<Entry> {
     let mut files = walk::walk(root, ignore_dirs, deadline);
-    files.retain(|file| !INSTRUCTION_FILES.contains(&file.path.as_str()));
+    // `.tmp` starts the name of an atomic write in progress.
+    files.retain(|file| !INSTRUCTION_FILES.contains(&file.path.as_str()) && !file.name().starts_with(".tmp"));
     let roles = Roles::new(root).of_all(&files);
     let entry = |(file, role): (File, Role)| {
         let language = Language::of_extension(file.extension());

@@ -37,7 +37,7 @@ const fn ecmascript(grammar: LanguageFn) -> Option<Syntax> {
 
 const fn c_family(grammar: LanguageFn) -> Option<Syntax> {
     let nodes = Nodes {
-        functions: "function_definition.declarator",
+        functions: "function_definition.declarator function_declarator",
         types: "struct_specifier union_specifier enum_specifier class_specifier type_definition.declarator \
                 alias_declaration concept_definition",
         bindings: "preproc_function_def",

@@ -177,6 +177,12 @@ impl<'a> Extractor<'a> {
     }
 
     fn define(&mut self, node: Node, field: &str, kind: Kind, scope: Scope<'a>) -> bool {
+        // Where `#if` unbalances its braces, the head is all that the parser makes of a C function.
+        if node.kind() == "function_declarator" {
+            let has_body =
+                self.source.get(node.end_byte()..).is_some_and(|it| it.trim_start().starts_with('{'));
+            return !has_body || scope.function.is_some() || self.add(node, node, kind, scope);
+        }
         let Some(name) = node.child_by_field_name(field) else { return true };
         if node.child_by_field_name("declaration_kind").is_some_and(|it| it.kind() == "extension") {
             self.extend(node, field, scope);
@@ -256,7 +262,7 @@ impl<'a> Extractor<'a> {
     }
 
     fn import(&mut self, node: Node, field: &str, scope: Scope<'a>) -> bool {
-        if node.child_by_field_name("body").is_some() {
+        if self.syntax.lookup == Lookup::Crate && node.child_by_field_name("body").is_some() {
             self.scopes.push(Scope { in_module: true, ..scope });
             return true;
         }

@@ -1,0 +1,11 @@
+//! The project map, through its public interface, on projects written for each test.
+
+mod budget;
+mod cache;
+mod files;
+mod graph;
+mod manifests;
+mod project;
+mod symbols;
+#[cfg(unix)]
+mod untrusted;

@@ -1,0 +1,161 @@
+//! The names that each language yields, and their signatures and docs.
+
+use crate::project::{Project, assert_has, assert_lacks};
+
+#[track_caller]
+fn assert_names(file: &str, source: &str, names: &str) {
+    assert_has(&Project::new(&[(file, source)]).text(), &[&format!("- {file}: {names}\n")]);
+}
+
+#[test]
+fn javascript() {
+    let source = "const fs = require('fs')\nclass Cart { add() { function local() {} }\n #sum = () => 1 }\n\
+                  export const total = (a) => a\nCart.prototype.clear = function () {}\nexports.load = () => {}\n\
+                  ;(function () { function wrapped() {} })()\n";
+    assert_names("a.js", source, "Cart{add #sum clear} total load wrapped");
+}
+
+#[test]
+fn typescript_and_tsx() {
+    let source = "export interface Item { id: number }\ntype Id = string\nenum Size { S }\n\
+                  export abstract class Cart<T> { get size() { return 1 } }\n\
+                  export function find(a: string): void\nexport function find(a: any) {}\n";
+    assert_names("a.ts", source, "Item Id Size Cart{size} find");
+    let source = "export const Row = memo(() => {\n  const x = () => 1\n  return <tr />\n})\n";
+    assert_names("a.tsx", source, "Row");
+}
+
+#[test]
+fn python() {
+    let source = "class Cart:\n    @property\n    def size(self):\n        def local(): pass\n\nasync def load(): pass\n";
+    assert_names("a.py", source, "Cart{size} load");
+}
+
+#[test]
+fn rust_with_macro_calls_and_without_its_tests() {
+    let source = "struct Cart<T>(T);\nimpl<T> Cart<T> { fn add() {}\n when_enabled! { fn sync() {} } }\n\
+                  impl Show for other::Item { fn show() {} }\ntrait Pay { fn pay(); }\n\
+                  #[cfg(test)]\n#[allow(unused)]\nmod tests { fn helper() {} }\nfn last() {}\n";
+    assert_names("a.rs", source, "Cart{add sync} Item{show} Pay{pay} last");
+}
+
+#[test]
+fn go() {
+    let source = "package a\ntype Cart[T any] struct{}\nfunc (c *Cart[T]) Add() {}\nfunc New() {}\n";
+    assert_names("a.go", source, "Cart{Add} New");
+}
+
+#[test]
+fn c_and_cpp() {
+    let source = "struct cart { int n; };\ntypedef struct { int n; } item;\nint declared(void);\n\
+                  static struct cart *cart_new(void) { struct local { int n; } l; return 0; }\n";
+    assert_names("a.c", source, "cart item cart_new");
+    let source = "namespace shop {\nclass Cart { int size() { return 1; } };\nvoid Cart::add() {}\n\
+                  template <class T> T& pick(T& a) { return a; }\nclass EXPORT Till {\n public:\n  Till();\n};\n}\n";
+    assert_names("a.cpp", source, "Cart{size add} pick Till");
+}
+
+#[test]
+fn java_kotlin_and_csharp() {
+    let source =
+        "package a;\nclass Cart {\n void add() {}\n void add(int n) {}\n enum Size {}\n}\nrecord Item() {}\n";
+    assert_names("a.java", source, "Cart{add} Size Item");
+    let source = "package a\nclass Cart {\n  fun add() {}\n}\nobject Till\nfun String.price() = 1\n";
+    assert_names("a.kt", source, "Cart{add} Till price");
+    let source = "namespace A {\n class Cart { void Add() {} }\n interface IPay { void Pay(); }\n}\n";
+    assert_names("a.cs", source, "Cart{Add} IPay{Pay}");
+}
+
+#[test]
+fn swift() {
+    let source = "struct Cart {\n  func add() {}\n}\nextension Cart {\n  func clear() {}\n}\nprotocol Pay {\n  func pay()\n}\n";
+    assert_names("a.swift", source, "Cart{add clear} Pay{pay}");
+}
+
+#[test]
+fn ruby_and_php() {
+    let source = "module Shop\n  class Cart\n    def empty?; end\n    def self.load; end\n  end\nend\n";
+    assert_names("a.rb", source, "Shop Cart{empty? load}");
+    let source = "<?php\nnamespace A;\nclass Cart { public function add() {} }\nfunction total() {}\n";
+    assert_names("a.php", source, "Cart{add} total");
+}
+
+#[test]
+fn lua() {
+    let source = "local M = {}\nlocal function pad() end\nfunction M.setup() end\nM.open = function() end\n\
+                  function Cart:add() end\nreturn M\n";
+    assert_names("a.lua", source, "pad setup open Cart{add}");
+}
+
+#[test]
+fn bash_by_extension_or_first_line() {
+    assert_names("a.sh", "build() { :; }\nfunction clean-up { :; }\n", "build clean-up");
+    assert_names("deploy", "#!/usr/bin/env bash\npush() { :; }\n", "push");
+}
+
+#[test]
+fn other_languages_are_listed() {
+    let project = Project::new(&[("src/main.zig", "pub fn main() void {}"), ("src/a.odd", "?")]);
+    assert_has(&project.text(), &["src/ (1 Zig)", "a.odd main.zig"]);
+}
+
+#[test]
+fn a_syntax_error_keeps_the_names_around_it() {
+    let project = Project::new(&[
+        ("a.py", "def before(): pass\n\nx = = ?\n\ndef after(): pass\n"),
+        (
+            "b.c",
+            "int one(void) {\n#if A\n if (a) {\n#else\n if (b) {\n#endif\n }\n}\nint two(void) { return 2; }\n",
+        ),
+    ]);
+    assert_has(&project.text(), &["a.py: before after", "b.c: one two"]);
+}
+
+#[test]
+fn deep_nesting_and_a_huge_file_cost_only_themselves() {
+    let project = Project::new(&[("good.py", "def good(): pass\n")]);
+    for extension in ["js", "py", "rs", "c", "lua", "rb"] {
+        project.write(
+            format!("deep.{extension}"),
+            format!("x = {}{}", "(\n".repeat(20_000), ")\n".repeat(20_000)),
+        );
+    }
+    project.write("huge.py", "def huge(): pass\n".repeat(100_000));
+    let text = project.text();
+    assert_has(&text, &["good.py: good", "huge.py", "deep.js"]);
+    assert_lacks(&text, &["huge.py:"]);
+}
+
+#[test]
+fn spare_room_goes_to_signatures_and_docs() {
+    let project = Project::new(&[
+        (
+            "a.py",
+            "\"\"\"Prices and taxes.\"\"\"\n\ndef tax(\n    net: int,\n) -> int:\n    \"\"\"Adds the tax. More.\"\"\"\n",
+        ),
+        (
+            "b.rs",
+            "// Copyright Someone\n\n//! The till.\n\n/// Opens the\n/// drawer.\n#[inline]\npub fn open(key: u8) {}\n",
+        ),
+    ]);
+    let expected = [
+        "- a.py: tax\n  Prices and taxes.\n  - `def tax(net: int) -> int`: Adds the tax.\n",
+        "- b.rs: open\n  The till.\n  - `pub fn open(key: u8)`: Opens the drawer.\n",
+    ];
+    assert_has(&project.text(), &expected);
+}
+
+#[test]
+fn links_lead_to_the_definitions() {
+    let map = Project::new(&[("src/é.py", "\n\nclass Café:\n    def pay(self): pass\n")]).map();
+    let rows: Vec<_> = map.text.lines().collect();
+    let target = |word: &str| {
+        let link = map.links.iter().find(|link| &rows[link.row - 1][link.start..link.end] == word).unwrap();
+        assert_eq!(link.path, std::path::Path::new("src/é.py"));
+        (link.line, link.symbol.as_deref())
+    };
+    assert_eq!(
+        [target("é.py"), target("Café"), target("pay")],
+        [(1, None), (3, Some("Café")), (4, Some("pay"))]
+    );
+}
