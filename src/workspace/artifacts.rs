@@ -33,28 +33,29 @@ impl Project {
     pub fn set_up_folder(&mut self, mode: Mode) -> Result<()> {
         let folder = self.own_folder()?;
         self.read_replaceable(&folder.join(MAP))?;
-        self.put_unless_there(&folder.join(RULES), b"")?;
+        let rules = folder.join(RULES);
+        if !self.is_written(&rules)? {
+            self.put_file(&rules, b"")?;
+        }
 
-        let created = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        let memory =
-            serde_json::json!({ "version": env!("CARGO_PKG_VERSION"), "mode": mode, "createdAt": created });
-        self.optional(|project| {
-            project.put_unless_there(&folder.join(MEMORY), format!("{memory:#}\n").as_bytes())
-        })?;
+        // No agent reads this one, so there is no reason to stand in for a user's.
+        let memory = folder.join(MEMORY);
+        if !guard::is_present(&self.root().join(&memory)) {
+            let created = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+            let json = serde_json::json!({ "version": env!("CARGO_PKG_VERSION"), "mode": mode, "createdAt": created });
+            self.put_file(&memory, format!("{json:#}\n").as_bytes())?;
+        }
         Ok(())
     }
 
-    /// What a live launch has written stays.
-    fn put_unless_there(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let current = self.read_replaceable(path)?;
-        match (self.change_at(path), current) {
-            (Some(Kind::File { pristine, written, .. }), Some(current))
-                if pristine.as_ref().is_none_or(|old| old.0 != current || written.contains(old)) =>
-            {
-                Ok(())
+    /// Whether a launch has written `path`, and the user's own file has not come back since.
+    fn is_written(&self, path: &Path) -> Result<bool> {
+        Ok(match (self.change_at(path), self.read_replaceable(path)?) {
+            (Some(Kind::File { pristine, written, .. }), Some(current)) => {
+                pristine.as_ref().is_none_or(|old| old.0 != current || written.contains(old))
             }
-            _ => self.put_file(path, bytes),
-        }
+            _ => false,
+        })
     }
 
     /// Returns the path that names the artifact to an agent.
@@ -98,15 +99,12 @@ impl Project {
         let own_list = folder.join(".gitignore");
         let mut names: Vec<_> =
             NAMES.map(String::from).into_iter().chain([format!("*{TEMP_SUFFIX}")]).collect();
-        let (list, prefix) = if !self.user_has(&own_list) {
-            names.push(".gitignore".to_owned());
-            (own_list, String::new())
-        } else if folder == Path::new(FOLDER) && self.root().join(".git/info").is_dir() {
-            // Adding to the user's list would itself show as a change.
-            (PathBuf::from(".git/info/exclude"), format!("/{FOLDER}"))
-        } else {
-            (own_list, String::new())
-        };
+        let is_users = self.user_has(&own_list);
+        names.extend((!is_users).then(|| ".gitignore".to_owned()));
+        // Adding to the user's list would itself show as a change, so git's private list is better.
+        let use_private = is_users && folder == Path::new(FOLDER) && self.root().join(".git/info").is_dir();
+        let (list, prefix) =
+            if use_private { (PathBuf::from(".git/info/exclude"), "/.f1") } else { (own_list, "") };
         let full = self.root().join(&list);
         ensure!(!full.is_symlink(), guard::refuse(&full, "is a link"));
 

@@ -12,7 +12,9 @@ pub type Placement = (Vec<String>, Vec<usize>);
 /// point at the map, F1's lines go inside it.
 pub fn block(text: &[u8]) -> Option<Placement> {
     let code = markdown::code_blocks(text);
+    let top = markdown::top(text);
     let mut markers = markdown::lines(text)
+        .filter(|line| line.range.start >= top)
         .filter(|line| line.text == BLOCK_START.as_bytes() || line.text == BLOCK_END.as_bytes())
         .filter(|line| markdown::code_at(&code, line.range.end - 1).is_none());
     let start = markers.find(|line| line.text == BLOCK_START.as_bytes());
@@ -24,7 +26,7 @@ pub fn block(text: &[u8]) -> Option<Placement> {
                 .then(|| (wording::block_body(), vec![start.range.end]))
         }
         None => {
-            let offsets = markdown::below_title(text).into_iter().chain([markdown::top(text)]);
+            let offsets = markdown::below_title(text).into_iter().chain([top]);
             Some((wording::block(), offsets.collect()))
         }
     }

@@ -34,6 +34,8 @@ const TEMP: &str = "temp";
 /// A turn takes milliseconds. Only a suspended Neovim keeps one this long.
 const TURN_PATIENCE: Duration = Duration::from_secs(10);
 const TURN_RETRY: Duration = Duration::from_millis(1);
+/// Taking a turn also fails while the one before it is removing the folder.
+const TURN_FAILURES: usize = 50;
 
 /// A lock on a file, until dropped.
 pub struct Lock(File);
@@ -94,16 +96,14 @@ impl Store {
 
     /// Waits until no other launch is working on this project.
     pub fn turn(&self) -> Result<Turn> {
-        let started = Instant::now();
+        let (started, mut failures) = (Instant::now(), 0);
         loop {
             match disk::create_private_folder(&self.folder)
                 .and_then(|()| Lock::try_exclusive(&self.path(TURN)))
             {
                 Ok(Some(lock)) => return Ok(Turn { store: self.clone(), _lock: lock }),
                 Ok(None) => {}
-                // The turn before this one is just removing the folder.
-                Err(error)
-                    if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::AlreadyExists) => {}
+                Err(_) if failures < TURN_FAILURES => failures += 1,
                 Err(error) => return Err(error).with_context(|| cannot_write(&self.folder)),
             }
             let lock = self.path(TURN);

@@ -127,3 +127,11 @@ fn the_state_is_for_the_owner_only() {
         assert_eq!(tree.state.join(path).metadata().unwrap().mode() & 0o077, 0, "{path:?}");
     }
 }
+
+#[test]
+fn a_state_folder_that_cannot_be_made_is_named_as_the_cause() {
+    let tree = Tree::new();
+    tree.link("../state", "missing/folder");
+    let error = f1_core::workspace::Lease::acquire(&tree.state, &tree.root).err().unwrap().to_string();
+    assert!(error.starts_with(&format!("F1 cannot write {}", tree.state.display())), "{error}");
+}

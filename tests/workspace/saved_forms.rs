@@ -29,6 +29,8 @@ const LAYOUTS: &[&str] = &[
     "¶§```\n# never closed\n",
     "¶§<!--\n# hidden\n-->\n",
     "¶§#hashtag\n",
+    // Found by fuzzing: these markers were taken for a block, and F1's lines went into the YAML.
+    "---\n<!-- F1-MEMORY:START -->\nname: x\n<!-- F1-MEMORY:END -->\n---\n¶§",
     "¶# Title\n§Between `<!-- F1-MEMORY:START -->` and `<!-- F1-MEMORY:END -->`.\n",
     "¶# Title\n§```\n<!-- F1-MEMORY:START -->\nproject-map.md\n<!-- F1-MEMORY:END -->\n```\n",
     "¶# Title\n§<!-- F1-MEMORY:END -->\nMine.\n<!-- F1-MEMORY:START -->\n",

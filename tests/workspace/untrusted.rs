@@ -67,10 +67,10 @@ fn nothing_points_at_a_spoilt_f1_folder() {
 
 #[test]
 fn lesser_files_cost_only_themselves() {
-    for name in [".f1/.gitignore", ".f1/memory.json"] {
+    for (name, count) in [(".f1/.gitignore", 1), (".f1/memory.json", 0)] {
         for_each_trap(name, |tree, _| {
             let notices = tree.round_trip("claude", || assert_eq!(tree.read("AGENTS.md"), BLOCK));
-            assert!(matches!(&notices[..], [one] if one.starts_with(name)), "{notices:?}");
+            assert!(notices.len() == count && notices.iter().all(|one| one.starts_with(name)), "{notices:?}");
         });
     }
     for_each_trap("graphify-out", |tree, _| {
