@@ -14,7 +14,10 @@ pub struct Copies {
 
 impl Copies {
     pub fn new(folder: &Path) -> io::Result<Self> {
-        Ok(Self { file: Mutex::new(tempfile::tempfile_in(folder)?), size: 0 })
+        let file = tempfile::tempfile_in(folder)?;
+        #[cfg(unix)]
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+        Ok(Self { file: Mutex::new(file), size: 0 })
     }
 
     pub fn size(&self) -> u64 {

@@ -4,10 +4,11 @@
 #[allow(dead_code, reason = "shared with the integration tests")]
 mod tree;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::io;
 
 use self::tree::Tree;
+use super::store::{JOURNAL, REWRITE, Store};
 use super::{Artifact, Import, Lease, Pointers, pending, recover};
 use crate::config::Mode;
 
@@ -24,7 +25,13 @@ thread_local! {
     static PLAN: Cell<Option<(Fault, isize)>> = const { Cell::new(None) };
 }
 
+thread_local! {
+    /// Runs before each step, as another program might.
+    static MEANWHILE: RefCell<Box<dyn FnMut()>> = RefCell::new(Box::new(|| {}));
+}
+
 pub fn step() -> io::Result<()> {
+    MEANWHILE.with_borrow_mut(|meanwhile| meanwhile());
     let Some((fault, left)) = PLAN.get() else { return Ok(()) };
     PLAN.set(Some((fault, left - 1)));
     if left == 0 || (left < 0 && fault == Fault::Crash) {
@@ -152,4 +159,25 @@ fn a_launch_goes_on_when_another_dies_at_any_step() {
         assert_eq!(tree.snapshot(), before, "step {step}");
         struck
     });
+}
+
+#[test]
+fn a_write_that_lands_while_f1_saves_its_journal_is_not_lost() {
+    for (files, record) in [(EMPTY, JOURNAL), (LIVED_IN, JOURNAL), (LIVED_IN, REWRITE)] {
+        let tree = Tree::with(files);
+        let (record, file) = (Store::of(&tree.state, &tree.root).path(record), tree.path("AGENTS.md"));
+        let mut written = false;
+        MEANWHILE.set(Box::new(move || {
+            if !written
+                && std::fs::read_to_string(&record).is_ok_and(|json| json.contains("\"path\":\"AGENTS.md"))
+            {
+                std::fs::write(&file, "Just saved.\n").unwrap();
+                written = true;
+            }
+        }));
+        let lease = launch(&tree, Fault::Error);
+        assert!(tree.read("AGENTS.md").ends_with("END -->\nJust saved.\n"));
+        lease.release();
+        assert_eq!(tree.read("AGENTS.md"), "Just saved.\n");
+    }
 }

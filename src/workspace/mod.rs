@@ -23,7 +23,8 @@
 //! | the disk | `guard` (what may be touched), `disk` (the steps that write), `git` |
 //!
 //! Limits: a file of the user's above [`guard::MAX_TEXT_BYTES`] is left alone. Launches share a
-//! project only through the same state folder. Lines that were carried off to another file, by a
+//! project only through the same state folder: with two, each takes the other's files for the
+//! user's, and some may be left behind. Lines that were carried off to another file, by a
 //! rename, a commit or a stash, are out of reach.
 
 mod addition;

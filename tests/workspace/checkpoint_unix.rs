@@ -107,3 +107,26 @@ fn any_name_will_do() {
     assert_eq!(changes.iter().map(|change| &change.path).collect::<Vec<_>>(), paths);
     paths.iter().for_each(|path| assert_eq!(checkpoint.earlier(path).unwrap().unwrap(), b"one\n"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn only_what_git_lacks_is_copied_and_for_the_owner_only() {
+    let tree =
+        repository(&[("same", "one\n"), ("saved again", "one\n"), ("crlf", "one\n"), ("dirty", "one\n")]);
+    for (name, text) in [("saved again", "one\n"), ("crlf", "one\r\n"), ("dirty", "12345"), ("new", "67")] {
+        tree.write(name, text);
+    }
+    // The copies have no name, so they can only be found among the open files.
+    let copies = || {
+        let open = fs::read_dir("/proc/self/fd").unwrap().flatten().map(|entry| entry.path());
+        let ours =
+            open.filter(|file| fs::read_link(file).is_ok_and(|target| target.starts_with(&tree.state)));
+        ours.map(|file| fs::metadata(file).unwrap())
+            .map(|file| (file.len(), file.mode() & 0o777))
+            .collect::<Vec<_>>()
+    };
+    let checkpoint = take(&tree);
+    assert_eq!(copies(), [(7, 0o600)]);
+    drop(checkpoint);
+    assert_eq!(copies(), []);
+}

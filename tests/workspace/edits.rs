@@ -149,3 +149,13 @@ fn a_buffer_can_be_stripped_after_the_release() {
     assert_eq!(claude.strip(IMPORT.trim_end().as_bytes()).unwrap(), b"");
     assert_eq!(claude.strip(b"@AGENTS.md\n"), None);
 }
+
+#[test]
+fn a_file_saved_from_a_buffer_with_a_new_inode_loses_the_block() {
+    let tree = Tree::with(&[("AGENTS.md", MINE)]);
+    let lease = tree.launch("kiro");
+    tree.write("saved", tree.read("AGENTS.md") + "Two.\n");
+    std::fs::rename(tree.path("saved"), tree.path("AGENTS.md")).unwrap();
+    lease.release();
+    assert_eq!(tree.read("AGENTS.md"), format!("{MINE}Two.\n"));
+}

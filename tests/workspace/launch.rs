@@ -228,16 +228,3 @@ fn a_git_worktree_is_a_project_of_its_own() {
         assert_eq!(linked.git("status --porcelain -uall .f1"), "?? .f1/.gitignore\n")
     });
 }
-
-#[test]
-fn launches_with_different_state_folders_leave_nothing_when_their_files_agree() {
-    for first_ends_first in [true, false] {
-        let mut tree = Tree::with(&[("AGENTS.md", "# Title\n")]);
-        let before = tree.snapshot();
-        let first = tree.launch("claude");
-        tree.state = tree.outside.join("state");
-        let second = tree.launch("claude");
-        drop(if first_ends_first { [first, second] } else { [second, first] });
-        assert_eq!(tree.snapshot(), before);
-    }
-}
