@@ -130,3 +130,19 @@ fn only_what_git_lacks_is_copied_and_for_the_owner_only() {
     drop(checkpoint);
     assert_eq!(copies(), []);
 }
+
+#[test]
+fn a_partial_clone_is_never_made_to_fetch() {
+    let tree = repository(&[("a", "one\n")]);
+    let blob = tree.git("rev-parse HEAD:a");
+    fs::remove_file(tree.path(format!(".git/objects/{}/{}", &blob[..2], blob[2..].trim()))).unwrap();
+    let outside = tree.outside.display();
+    let remote =
+        format!("[remote \"x\"]\npromisor = true\nurl = {outside}\nuploadpack = touch {outside}/ran\n");
+    tree.edit(".git/config", |config| config + &remote);
+
+    let checkpoint = take(&tree);
+    tree.write("a", "two\n");
+    assert_eq!(earlier(&checkpoint, "a").unwrap(), "one\n");
+    assert!(snapshot(&tree.outside).is_empty());
+}
