@@ -36,6 +36,7 @@ static VERSION: LazyLock<u64> = LazyLock::new(|| {
         include_str!("symbols/mod.rs"),
         include_str!("symbols/definition.rs"),
         include_str!("symbols/extract.rs"),
+        include_str!("symbols/hazards.rs"),
         include_str!("symbols/imports.rs"),
         include_str!("symbols/outline.rs"),
     ];

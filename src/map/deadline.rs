@@ -11,7 +11,8 @@ use crate::task::Cancel;
 /// The share of the patience, counted from the start, by which a step ends.
 #[derive(Clone, Copy)]
 pub enum Step {
-    Walk = 40,
+    Walk = 50,
+    History = 60,
     Parse = 75,
     Graph = 85,
     Details = 95,

@@ -33,7 +33,7 @@ pub fn common_dir(top: &Path) -> PathBuf {
 }
 
 /// What `git ARGS` prints. `None` if there is no git or no repository, or if git fails or is late.
-pub fn output(root: &Path, args: &[&str], deadline: &Deadline) -> Option<String> {
+pub fn output(root: &Path, args: &[&str], step: Step, deadline: &Deadline) -> Option<String> {
     top(root)?;
     let mut git = Command::new("git");
     git.args(["--no-pager", "--no-optional-locks", "--no-replace-objects", "-C"]).arg(root);
@@ -44,9 +44,9 @@ pub fn output(root: &Path, args: &[&str], deadline: &Deadline) -> Option<String>
         git.env_remove(name);
     }
 
-    let limit = deadline.left(Step::Walk).map_or(LIMIT, |left| left.min(LIMIT));
+    let limit = deadline.left(step).map_or(LIMIT, |left| left.min(LIMIT));
     let output = process::run(&mut git, limit, deadline.cancel).inspect_err(|_| {
-        deadline.passed(Step::Walk); // Marks the map as partial, if that was the cause.
+        deadline.passed(step); // Marks the map as partial, if that was the cause.
     });
     let output = output.ok().filter(|output| output.status.success())?;
     Some(String::from_utf8_lossy(&output.stdout).into_owned())

@@ -5,7 +5,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
-use super::deadline::Deadline;
+use super::deadline::{Deadline, Step};
 use super::file::read_text;
 use super::git;
 
@@ -20,7 +20,7 @@ pub type Churn = FxHashMap<String, f32>;
 
 /// What the history depends on: the commit, and where a shallow clone is cut.
 pub fn position(root: &Path, deadline: &Deadline) -> Option<String> {
-    let head = git::output(root, &["rev-parse", "--verify", "HEAD"], deadline)?;
+    let head = git::output(root, &["rev-parse", "--verify", "HEAD"], Step::Walk, deadline)?;
     let cut = read_text(&git::common_dir(git::top(root)?).join("shallow"));
     Some(head + &cut.unwrap_or_default())
 }
@@ -44,7 +44,7 @@ pub fn churn(root: &Path, position: &str, cache: &Cache, deadline: &Deadline) ->
         "HEAD",
         "--",
     ];
-    let Some(log) = git::output(root, &args, deadline) else { return Churn::default() };
+    let Some(log) = git::output(root, &args, Step::History, deadline) else { return Churn::default() };
     let churn = weigh(&log);
     if let Ok(bytes) = postcard::to_stdvec(&(position, &churn)) {
         cache.put(KEY, bytes.into());

@@ -19,26 +19,19 @@ mod render;
 mod role;
 mod symbols;
 mod walk;
+mod workers;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rayon::{ThreadPool, ThreadPoolBuilder};
-use thread_priority::ThreadPriority;
 
 use crate::task::Cancel;
 use deadline::Deadline;
 use graph::Graph;
 pub use languages::Language;
 use project::Project;
-
-/// Each thread holds a syntax tree, so their number bounds the memory.
-const MAX_THREADS: usize = 8;
-/// Below normal on every system, on a scale of 0 to 99, so that the editor comes first.
-const PRIORITY: u8 = 30;
-/// The readers of manifests recurse. Pages that go unused cost nothing.
-const STACK_BYTES: usize = 64 << 20;
+use workers::Priority;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -81,20 +74,21 @@ pub struct Link {
 pub fn build(request: &Request, cancel: &Cancel) -> Result<Map> {
     let deadline = Deadline::new(request.patience, cancel);
     let root = canonical(&request.root)?;
-    workers()?.install(|| {
-        let project = Project::scan(root, request, &deadline);
+    workers::run(Priority::Normal, || {
+        let project = Project::scan(root, request, &deadline)?;
         cancel.check()?;
         let graph = Graph::new(&project, &deadline);
         let map = render::render(&project, &graph, request.tokens, &deadline);
         cancel.check()?;
         Ok(map)
-    })
+    })?
 }
 
 /// The project's files, relative to `root` and sorted.
 pub fn files(root: &Path, ignore_dirs: &[String], cancel: &Cancel) -> Result<Vec<PathBuf>> {
     let root = canonical(root)?;
-    let files = workers()?.install(|| walk::walk(&root, ignore_dirs, &Deadline::new(None, cancel)));
+    let files =
+        workers::run(Priority::Normal, || walk::walk(&root, ignore_dirs, &Deadline::new(None, cancel)))?;
     cancel.check()?;
     Ok(files.into_iter().map(|file| file.native).collect())
 }
@@ -102,14 +96,4 @@ pub fn files(root: &Path, ignore_dirs: &[String], cancel: &Cancel) -> Result<Vec
 fn canonical(root: &Path) -> Result<PathBuf> {
     let readable = root.read_dir().and_then(|_| root.canonicalize());
     readable.with_context(|| format!("cannot read the folder {}", root.display()))
-}
-
-/// Threads for one call, so that a long build holds up no other, and none is left when it ends.
-fn workers() -> Result<ThreadPool> {
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-    let lower_priority = |_| {
-        let _ = PRIORITY.try_into().map(|value| ThreadPriority::Crossplatform(value).set_for_current());
-    };
-    let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-    pool.start_handler(lower_priority).build().context("cannot start the map's threads")
 }

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::thread;
 
+use anyhow::Result;
 use rayon::prelude::*;
 
 use super::cache::Cache;
@@ -14,10 +15,14 @@ use super::languages::Language;
 use super::manifests::{self, Manifest};
 use super::role::{self, Role, Roles};
 use super::symbols::{self, Parsed, Reader};
+use super::workers::{self, Priority};
 use super::{Request, rank, walk};
 
 /// F1 adds to these, or creates them, while a map may be building. Agents read them unasked.
 const INSTRUCTION_FILES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+
+/// About a tenth of a second of parsing.
+const LONG_PARSE_BYTES: u64 = 1 << 20;
 
 pub struct Project {
     pub root: PathBuf,
@@ -37,7 +42,7 @@ pub struct Entry {
 
 impl Project {
     /// `root` is canonical.
-    pub fn scan(root: PathBuf, request: &Request, deadline: &Deadline) -> Self {
+    pub fn scan(root: PathBuf, request: &Request, deadline: &Deadline) -> Result<Self> {
         let (mut entries, cache, position) = thread::scope(|scope| {
             let position = scope.spawn(|| history::position(&root, deadline));
             let cache = scope.spawn(|| Cache::open(&request.cache_dir, &root, deadline));
@@ -60,12 +65,11 @@ impl Project {
             if request.patience.is_some() {
                 add_churn(&mut entries);
             }
-            parse(&root, &mut entries, &cache, deadline);
-            add_churn(&mut entries);
-        });
+            parse(&root, &mut entries, &cache, deadline).map(|()| add_churn(&mut entries))
+        })?;
         // A map that can't be cached is still a map.
         let _ = cache.close(request.patience.is_none() && !deadline.missed());
-        Self { root, entries, manifests }
+        Ok(Self { root, entries, manifests })
     }
 
     pub fn find(&self, path: &str) -> Option<usize> {
@@ -113,7 +117,7 @@ fn list(root: &Path, ignore_dirs: &[String], deadline: &Deadline) -> Vec<Entry> 
     files.into_iter().zip(roles).map(entry).collect()
 }
 
-fn parse(root: &Path, entries: &mut [Entry], cache: &Cache, deadline: &Deadline) {
+fn parse(root: &Path, entries: &mut [Entry], cache: &Cache, deadline: &Deadline) -> Result<()> {
     let mut unknown = Vec::new();
     for entry in entries.iter_mut().filter(|entry| entry.is_worth_parsing()) {
         match symbols::recall(&entry.file, cache) {
@@ -123,9 +127,14 @@ fn parse(root: &Path, entries: &mut [Entry], cache: &Cache, deadline: &Deadline)
     }
     // A bridge hands the files out in this order, where a parallel slice would start at its middle too.
     unknown.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    let is_long = unknown.iter().map(|(_, entry)| entry.file.size).sum::<u64>() > LONG_PARSE_BYTES;
     let in_time = unknown.into_iter().take_while(|_| !deadline.passed(Step::Parse));
     let reader = || Reader::new(root, cache, deadline);
-    in_time.par_bridge().for_each_init(reader, |reader, (_, entry)| entry.learn(reader.read(&entry.file)));
+    workers::run(if is_long { Priority::Low } else { Priority::Normal }, || {
+        in_time
+            .par_bridge()
+            .for_each_init(reader, |reader, (_, entry)| entry.learn(reader.read(&entry.file)));
+    })
 }
 
 fn joined<T>(thread: thread::ScopedJoinHandle<T>) -> T {

@@ -108,7 +108,7 @@ impl Walk<'_> {
     /// Git shows a tracked file even if a rule matches it, as after `git add --force`.
     fn tracked_though_ignored(&self) -> Vec<File> {
         let args = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
-        let listed = git::output(self.root, &args, self.deadline).unwrap_or_default();
+        let listed = git::output(self.root, &args, Step::Walk, self.deadline).unwrap_or_default();
         let file = |path: &str| {
             let relative: PathBuf = Path::new(path).components().collect();
             if relative.parent()?.iter().any(|folder| self.skips(folder)) {

@@ -39,6 +39,13 @@ fn recent_change_and_length_decide_what_stays() {
 }
 
 #[test]
+fn paths_leave_room_for_names() {
+    let project = Project::generated(400);
+    let map = build(&Request { tokens: 500, ..project.request() });
+    assert!(map.links.iter().filter(|link| link.symbol.is_some()).count() > 20, "{}", map.text);
+}
+
+#[test]
 fn without_time_the_map_is_partial_and_says_so() {
     let project = Project::generated(20);
     project.write("package.json", r#"{"name": "till"}"#);

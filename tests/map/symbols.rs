@@ -127,6 +127,21 @@ fn deep_nesting_and_a_huge_file_cost_only_themselves() {
 }
 
 #[test]
+fn source_that_would_crash_or_hang_a_grammar_costs_only_itself() {
+    let indented: String = (0..600).map(|depth| " ".repeat(depth) + "if x:\n").collect();
+    let lines = "\n".repeat(2000);
+    let project = Project::new(&[
+        ("word.rb", &format!("x = <<{}{lines}", "A".repeat(300))),
+        ("quoted.rb", &format!("x = <<'{}'{lines}", "A\n".repeat(200))),
+        ("many.rb", &format!("f({}<<BBBBBBBB){lines}", "<<A, ".repeat(202))),
+        ("deep.py", &format!("{indented}{}x = 'a'{lines}", " ".repeat(600))),
+        ("end.kt", "fun f() {\n    g() as Data\n\n    @Suppress(\"A\""),
+        ("good.rb", &format!("def good\n{}end\n", "  x = <<~TEXT\n  a #{b}\n  TEXT\n".repeat(200))),
+    ]);
+    assert_has(&project.text(), &["good.rb: good", "word.rb", "deep.py", "end.kt"]);
+}
+
+#[test]
 fn spare_room_goes_to_signatures_and_docs() {
     let project = Project::new(&[
         (

@@ -25,33 +25,39 @@ const BYTES_PER_TOKEN: usize = 4;
 const MIN_FILE_SIZE: usize = 8;
 /// The overview has room for about this many lists.
 const LISTS: usize = 14;
+/// A small budget gives the overview up to half, to reach this.
+const MIN_OVERVIEW: usize = 1500;
 const PARTIAL: &str = "This map is partial: time ran out, so it covers what matters most.";
 const FILES: &str = "Files (members in braces)";
 
 pub fn render(project: &Project, graph: &Graph, tokens: usize, deadline: &Deadline) -> Map {
     let budget = tokens.saturating_mul(BYTES_PER_TOKEN);
-    let ranked = rank(project, graph, budget / MIN_FILE_SIZE);
-    let mut files = listing::candidates(project, ranked);
+    let mut files = listing::candidates(project, rank(project, graph, budget / MIN_FILE_SIZE));
 
     let spare = budget.saturating_sub(pack::full_size(&files));
-    let room = spare.clamp((budget / 8).max(budget.min(3000) / 2), budget / 2) / LISTS;
-    let mut partial = deadline.missed();
-    let mut overview = about::title(project, room * 2);
-    if partial {
-        overview = overview.end_line().and(PARTIAL).end_line();
-    }
-    let overview = overview.then(about::build(project, room)).then(layout::layout(project, room));
-    let overview = overview.then(relations::relations(project, graph, room));
+    let least = (budget / 10).max(MIN_OVERVIEW).min(budget / 2);
+    let room = spare.clamp(least, budget / 2) / LISTS;
+    let title = about::title(project, room * 2).cut(budget / 2);
+    let sections = [
+        about::build(project, room),
+        layout::layout(project, room),
+        relations::relations(project, graph, room),
+    ];
 
     // With nothing chosen yet, the note of what is left out is at its longest.
-    let frame = Text::section(FILES, [left_out(project, &files)]).size();
-    let overview = overview.cut(budget.saturating_sub(frame).max(budget / 2));
-    pack::pack(&mut files, budget.saturating_sub(overview.size() + frame), &project.root, deadline);
-    partial |= deadline.missed();
+    let frame = Text::section(FILES, [left_out(project, &files)]).size() + warning(deadline).size();
+    let left = budget.saturating_sub(title.size() + frame);
+    let overview = Text::join(sections, "").cut(left * 3 / 4);
+    pack::pack(&mut files, left - overview.size(), &project.root, deadline);
 
     let files = Text::section(FILES, [left_out(project, &files), listing::listing(files)]);
-    let (text, links) = overview.then(files).cut(budget).finish(project);
-    Map { text, partial, files: project.entries.len(), links }
+    let (text, links) =
+        Text::join([title, warning(deadline), overview, files], "").cut(budget).finish(project);
+    Map { text, partial: deadline.missed(), files: project.entries.len(), links }
+}
+
+fn warning<'a>(deadline: &Deadline) -> Text<'a> {
+    if deadline.missed() { Text::default().end_line().and(PARTIAL).end_line() } else { Text::default() }
 }
 
 fn left_out<'a>(project: &Project, files: &[Listed]) -> Text<'a> {

@@ -24,6 +24,8 @@ type Item = (usize, Option<usize>);
 struct Packer<'f, 'a> {
     files: &'f mut [Listed<'a>],
     room: usize,
+    /// How much of the room may still go to paths.
+    path_room: usize,
     folders: FxHashSet<&'a str>,
     /// The files that have a line of their own, and the names that have braces.
     opened: FxHashSet<Item>,
@@ -32,7 +34,10 @@ struct Packer<'f, 'a> {
 /// `files` come best first.
 pub fn pack(files: &mut [Listed], room: usize, root: &Path, deadline: &Deadline) {
     let items = by_density(files);
-    let mut packer = Packer { files, room, folders: FxHashSet::default(), opened: FxHashSet::default() };
+    // A huge project would fill the map with paths alone. They get more only if the names don't use it.
+    let path_room = room * 3 / 5;
+    let mut packer =
+        Packer { files, room, path_room, folders: FxHashSet::default(), opened: FxHashSet::default() };
     let choose_all = |packer: &mut Packer, role: Role, keep: usize| {
         for &item in &items {
             if packer.files[item.0].entry.role <= role {
@@ -40,6 +45,8 @@ pub fn pack(files: &mut [Listed], room: usize, root: &Path, deadline: &Deadline)
             }
         }
     };
+    choose_all(&mut packer, Role::Aside, 0);
+    packer.path_room = room;
     choose_all(&mut packer, Role::Aside, 0);
     // Of the spare room, a little names the other files; signatures and docs get the rest.
     let keep = packer.room * 4 / 5;
@@ -132,7 +139,9 @@ impl Packer<'_, '_> {
                 } else {
                     harmless(folder).len().max(1) + FOLDER_SIZE
                 };
-                if self.spend(heading + size(file.path()), keep) {
+                let bytes = heading + size(file.path());
+                if bytes <= self.path_room && self.spend(bytes, keep) {
+                    self.path_room -= bytes;
                     self.folders.insert(folder);
                     self.files[index].is_chosen = true;
                 }

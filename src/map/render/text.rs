@@ -84,10 +84,12 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Drops the lines that go beyond `room`.
+    /// Drops the lines that go beyond `room`, and a heading that they leave empty.
     pub fn cut(mut self, room: usize) -> Self {
         let kept = &self.text.as_bytes()[..room.min(self.size())];
         let end = kept.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
+        let heading = self.text[..end].rfind("\n## ").filter(|&at| self.text[at..end].lines().count() == 2);
+        let end = heading.unwrap_or(end);
         self.text.truncate(end);
         self.links.retain(|(range, _)| range.end <= end);
         self

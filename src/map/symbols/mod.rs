@@ -6,6 +6,7 @@
 mod definition;
 pub mod describe;
 mod extract;
+mod hazards;
 mod imports;
 mod outline;
 
@@ -27,7 +28,7 @@ use extract::{Extractor, Rules};
 pub use outline::{Import, Kind, Outline, Symbol};
 
 /// Real files take under a second. One that sends the parser round in circles is listed without names.
-const MAX_PARSE_TIME: Duration = Duration::from_secs(5);
+const MAX_PARSE_TIME: Duration = Duration::from_secs(20);
 const MAX_MACRO_DEPTH: usize = 3;
 
 /// What is known of a file without unpacking its outline.
@@ -85,7 +86,8 @@ impl<'a> Reader<'a> {
 
     /// Reads `file`, and parses it unless the cache has the same content. `None` if time ran out.
     pub fn read(&mut self, file: &File) -> Option<Parsed> {
-        let text = file.read(self.root)?;
+        // Kotlin's scanner never returns from an annotation on a last line that has no line break.
+        let text = file.read(self.root)? + "\n";
         let (stamp, digest) = (file.stamp, xxh3_64(text.as_bytes()));
         let bytes = match self.cache.get(key(file)).map(Parsed).filter(|old| old.summary().digest == digest) {
             Some(old) if old.summary().stamp == stamp => return Some(old),
@@ -98,7 +100,9 @@ impl<'a> Reader<'a> {
                 let extension = extension.or_else(|| Language::script_extension(&text)).unwrap_or_default();
                 let is_generated = looks_generated(&text);
                 let outline = match Language::of_extension(extension).and_then(|it| it.syntax.as_ref()) {
-                    Some(syntax) if !is_generated => self.outline(&text, syntax)?,
+                    Some(syntax) if !is_generated && !hazards::would_overrun(syntax.family, &text) => {
+                        self.outline(&text, syntax)?
+                    }
                     _ => Outline::default(),
                 };
                 let is_main = |it: &Symbol| it.kind == Kind::Function && matches!(it.name, "main" | "Main");
