@@ -30,8 +30,10 @@ static VERSION: LazyLock<u64> = LazyLock::new(|| {
     let sources = [
         include_str!("../../Cargo.lock"),
         include_str!("cache.rs"),
+        include_str!("file.rs"),
         include_str!("history.rs"),
         include_str!("role.rs"),
+        include_str!("languages/mod.rs"),
         include_str!("languages/table.rs"),
         include_str!("symbols/mod.rs"),
         include_str!("symbols/definition.rs"),
@@ -39,6 +41,7 @@ static VERSION: LazyLock<u64> = LazyLock::new(|| {
         include_str!("symbols/hazards.rs"),
         include_str!("symbols/imports.rs"),
         include_str!("symbols/outline.rs"),
+        include_str!("symbols/rules.rs"),
     ];
     sources.iter().fold(0, |seed, source| xxh3_64_with_seed(source.as_bytes(), seed))
 });

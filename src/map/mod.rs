@@ -94,6 +94,6 @@ pub fn files(root: &Path, ignore_dirs: &[String], cancel: &Cancel) -> Result<Vec
 }
 
 fn canonical(root: &Path) -> Result<PathBuf> {
-    let readable = root.read_dir().and_then(|_| root.canonicalize());
+    let readable = root.read_dir().and_then(|_| dunce::canonicalize(root));
     readable.with_context(|| format!("cannot read the folder {}", root.display()))
 }

@@ -67,8 +67,9 @@ impl Project {
             }
             parse(&root, &mut entries, &cache, deadline).map(|()| add_churn(&mut entries))
         })?;
+        let has_time = deadline.left(Step::History).is_none_or(|left| !left.is_zero());
         // A map that can't be cached is still a map.
-        let _ = cache.close(request.patience.is_none() && !deadline.missed());
+        let _ = cache.close(has_time && !deadline.missed());
         Ok(Self { root, entries, manifests })
     }
 

@@ -115,7 +115,7 @@ impl Walk<'_> {
                 return None;
             }
             // The index may name a path that now leads through a link.
-            let real = self.root.join(&relative).canonicalize().ok()?;
+            let real = dunce::canonicalize(self.root.join(&relative)).ok()?;
             let metadata = real.metadata().ok().filter(fs::Metadata::is_file)?;
             (real.strip_prefix(self.root) == Ok(&relative)).then(|| File::new(relative, &metadata))
         };

@@ -36,6 +36,14 @@ fn recent_change_and_length_decide_what_stays() {
     project.git(&["mv", "app/part2/old.py", "app/part2/renamed.py"]);
     project.commit();
     assert_has(&text(), &["renamed.py: busy_function"]);
+
+    // A partial clone has the commits but not the old blobs, and none may be fetched.
+    project.git(&["config", "uploadpack.allowFilter", "true"]);
+    project.git(&["clone", "--no-local", "--filter=blob:none", ".", "../partial/shop"]);
+    let expected = text();
+    std::fs::remove_dir_all(&project.root).unwrap();
+    let root = project.scratch.path().join("partial/shop");
+    assert_eq!(build(&Request { root, tokens: 400, ..project.request() }).text, expected);
 }
 
 #[test]

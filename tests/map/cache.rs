@@ -55,15 +55,19 @@ fn an_edit_of_the_same_size_is_seen_in_a_fresh_file_and_in_an_old_one() {
 }
 
 #[test]
-fn an_unchanged_project_writes_nothing_and_edits_don_t_pile_up() {
-    let project = Project::generated(100);
-    project.map();
+fn an_unchanged_project_is_not_parsed_again() {
+    let project = Project::new(&[]);
     write_old(&project, "a.py", "def one(): pass", 1000);
     let before = (project.map(), segments(&project));
     assert_eq!((project.map(), segments(&project)), before);
+}
+
+#[test]
+fn edits_don_t_pile_up() {
+    let project = Project::generated(100);
     for round in 0..40 {
         project.write("b.py", format!("def round{round}(): pass"));
-        project.map();
+        build(&Request { patience: Some(Duration::from_secs(600)), ..project.request() });
     }
     assert!(segments(&project).len() <= 18);
 }

@@ -130,7 +130,10 @@ fn make_and_just_give_their_commands_only() {
 fn other_and_malformed_manifests_are_named() {
     let project =
         Project::new(&[("Gemfile", "gem 'a'"), ("package.json", "{ \"name\": "), ("Cargo.toml", "[[")]);
-    assert_has(&project.text(), &["# shop\n", "- Manifests: Cargo.toml, package.json, Gemfile\n"]);
+    assert_has(
+        &project.text(),
+        &["# shop\n", "- Manifests: Cargo.toml (unreadable), package.json (unreadable), Gemfile\n"],
+    );
 }
 
 #[test]

@@ -58,6 +58,8 @@ pub struct Manifest {
     pub entry: usize,
     pub folder: String,
     pub is_package: bool,
+    /// Its format has a reader here, which made nothing of it.
+    pub is_unreadable: bool,
     /// A package of the workspace or monorepo, below its root.
     pub is_member: bool,
     pub name: Option<String>,
@@ -111,13 +113,20 @@ pub fn read(root: &Path, entries: &[Entry], deadline: &Deadline) -> Vec<Manifest
         let reader = READERS.get(reader).filter(|_| is_needed);
         let said =
             reader.and_then(|(_, read)| read(&Source { text: entry.file.read(root)?, folder, entries }));
+        let is_unreadable = reader.is_some() && said.is_none();
         let usual = CONVENTIONS.iter().find(|(names, ..)| is_in(names, entry));
         let usual = usual.map(|&(_, runner, commands)| Manifest {
             runner,
             scripts: scripts(commands.iter().copied()),
             ..Manifest::default()
         });
-        Manifest { entry: index, folder: folder.into(), is_package, ..said.or(usual).unwrap_or_default() }
+        Manifest {
+            entry: index,
+            folder: folder.into(),
+            is_package,
+            is_unreadable,
+            ..said.or(usual).unwrap_or_default()
+        }
     };
     let mut manifests: Vec<_> = candidates.into_par_iter().map(read).collect();
     mark_members(&mut manifests, entries);

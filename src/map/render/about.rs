@@ -14,6 +14,8 @@ const USUAL_SCRIPTS: [&str; 11] =
     ["build", "all", "test", "lint", "check", "typecheck", "dev", "start", "run", "format", "fmt"];
 /// How many scripts of a manifest are spelled out as commands.
 const SPELLED_OUT: usize = 4;
+/// What a script runs says nothing in fewer bytes.
+const MIN_BODY: usize = 16;
 const MAX_MANIFESTS: usize = 6;
 
 pub fn title<'a>(project: &Project, room: usize) -> Text<'a> {
@@ -43,7 +45,13 @@ pub fn build<'a>(project: &Project, room: usize) -> Text<'a> {
 
     let commands = read.iter().map(|it| Text::bullet(label(it), commands(it, room)));
     let heading = if read.is_empty() { "Manifests" } else { "Other manifests" };
-    let others = Text::bullet(Text::of(heading), Text::list(named.iter().map(|it| label(it)), room));
+    let others = Text::bullet(
+        Text::of(heading),
+        Text::list(
+            named.iter().map(|it| label(it).and(if it.is_unreadable { " (unreadable)" } else { "" })),
+            room,
+        ),
+    );
     let dependencies = |heading, of: fn(&Manifest) -> &Vec<String>, room| {
         let mut seen = FxHashSet::default();
         let names = project.manifests.iter().filter(is_main).flat_map(of).filter(|name| seen.insert(*name));
@@ -78,7 +86,11 @@ fn commands<'a>(manifest: &Manifest, room: usize) -> Option<Text<'a>> {
     let (first, rest) = scripts.split_at(SPELLED_OUT.min(scripts.len()));
     let spelled = first.iter().map(|(name, body)| {
         let command = Text::of(&format!("`{}`", clip(&format!("{} {name}", manifest.runner), 80)));
-        if body.is_empty() { command } else { command.and(&format!(" ({})", clip(body, room / 5))) }
+        if body.is_empty() || room / 5 < MIN_BODY {
+            command
+        } else {
+            command.and(&format!(" ({})", clip(body, room / 5)))
+        }
     });
     let spelled = Text::join(spelled, ", ");
     Some(match Text::list(rest.iter().map(|(name, _)| Text::of(&clip(name, 80))), room * 2 / 3) {

@@ -9,6 +9,7 @@ mod extract;
 mod hazards;
 mod imports;
 mod outline;
+mod rules;
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -24,8 +25,9 @@ use super::deadline::{Deadline, Step};
 use super::file::File;
 use super::languages::{Language, Syntax};
 use super::role::looks_generated;
-use extract::{Extractor, Rules};
+use extract::Extractor;
 pub use outline::{Import, Kind, Outline, Symbol};
+use rules::Rules;
 
 /// Real files take under a second. One that sends the parser round in circles is listed without names.
 const MAX_PARSE_TIME: Duration = Duration::from_secs(20);
