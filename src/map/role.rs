@@ -36,7 +36,8 @@ const ASIDE_FOLDERS: &str = "example examples sample samples demo demos bench be
     doc docs fuzz playground website testing mocks migrations";
 const ASIDE_TOP_FOLDERS: &str = "script scripts hack ci contrib";
 const GENERATED_ENDS: &str = ".min.js .min.css .bundle.js .map .pb.go .pb.cc .pb.h _pb2.py _pb2_grpc.py .g.cs \
-    .Designer.cs .g.dart _generated.go .gen.go .gen.ts .generated.ts .lock -lock.json -lock.yaml go.sum .snap";
+    .Designer.cs .g.dart _generated.go .gen.go .gen.ts .generated.ts .lock -lock.json -lock.yaml go.sum .snap \
+    gradlew mvnw";
 const BINARY_EXTENSIONS: &str = "png jpg jpeg gif webp avif ico icns bmp svg pdf mp3 mp4 mov wav ogg webm woff \
     woff2 ttf otf eot zip gz tgz bz2 xz zst tar jar class o a so dylib dll exe wasm pyc bin db sqlite snk";
 
@@ -87,6 +88,7 @@ pub fn of_folder(folder: &str) -> Role {
         let lower = name.to_ascii_lowercase();
         // `com/example` is a package's name.
         let is_aside = lists(ASIDE_FOLDERS, &lower) && !matches!(parent, "com" | "org")
+            || ends_with_any(name, "Example Examples Demo -example -examples -demo")
             || parent.is_empty() && (lists(ASIDE_TOP_FOLDERS, &lower) || name.starts_with("test-"));
         if lists(VENDORED_FOLDERS, &lower) {
             return Role::Vendored;

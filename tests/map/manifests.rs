@@ -137,6 +137,12 @@ fn other_and_malformed_manifests_are_named() {
 }
 
 #[test]
+fn a_tool_with_fixed_commands_needs_no_reader() {
+    let project = Project::new(&[("build.gradle.kts", ""), ("gradlew", "#!/bin/sh"), ("Shop.sln", "")]);
+    assert_has(&project.text(), &["`./gradlew build`, `./gradlew test`", "Shop.sln: `dotnet build`"]);
+}
+
+#[test]
 fn deeply_nested_manifests_cost_only_themselves() {
     let project = Project::new(&[
         ("package.json", &"[".repeat(500_000)),

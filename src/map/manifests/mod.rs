@@ -116,7 +116,11 @@ pub fn read(root: &Path, entries: &[Entry], deadline: &Deadline) -> Vec<Manifest
         let is_unreadable = reader.is_some() && said.is_none();
         let usual = CONVENTIONS.iter().find(|(names, ..)| is_in(names, entry));
         let usual = usual.map(|&(_, runner, commands)| Manifest {
-            runner,
+            runner: if runner == "gradle" && project::find(entries, "gradlew").is_some() {
+                "./gradlew"
+            } else {
+                runner
+            },
             scripts: scripts(commands.iter().copied()),
             ..Manifest::default()
         });

@@ -10,6 +10,7 @@ const NAMES: [&str; 7] =
 const MIN_WORDS: usize = 4;
 /// A description comes early or not at all.
 const MAX_PARAGRAPHS: usize = 12;
+const MAX_HEADINGS: usize = 2;
 
 /// The first paragraph that reads like a definition of `name`, or else the one under the title.
 pub fn description(project: &Project, name: &str) -> Option<String> {
@@ -21,7 +22,7 @@ pub fn description(project: &Project, name: &str) -> Option<String> {
         ["a ", "an ", &format!("{name} is ")].iter().any(|it| start.starts_with(it))
             || [" is a ", " is an "].iter().any(|it| start.contains(it))
     };
-    let defining = paragraphs.iter().find(|(_, text)| defines(text));
+    let defining = paragraphs.iter().find(|(headings, text)| *headings <= MAX_HEADINGS && defines(text));
     let (_, text) = defining.or(paragraphs.first().filter(|(headings, _)| *headings <= 1))?;
     // A last sentence with a colon leads to something that the map lacks.
     Some(match text.strip_suffix(':') {

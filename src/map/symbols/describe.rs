@@ -29,6 +29,8 @@ const BOILERPLATE: [&str; 14] = [
 /// Says nothing that a reader of a map needs.
 const MODIFIERS: [&str; 5] = ["export ", "default ", "pub(crate) ", "pub(super) ", "local "];
 
+const XML_MARKUP: [&str; 4] = ["<see cref=\"", "<paramref name=\"", "\"/>", "\" />"];
+
 pub struct Description {
     /// `None` when it would say no more than the name.
     pub signature: Option<String>,
@@ -110,6 +112,7 @@ fn summary(comment: &[&str]) -> Option<String> {
     let is_prose = |line: &str| line.contains(char::is_alphabetic) && !line.starts_with(['@', '<']);
     let lines = comment.iter().skip_while(|line| line.is_empty()).take_while(|line| is_prose(line));
     let paragraph = lines.copied().collect::<Vec<_>>().join(" ");
+    let paragraph = XML_MARKUP.iter().fold(paragraph, |text, markup| text.replace(markup, ""));
     let lower = paragraph.to_lowercase();
     let says_something = paragraph.contains(' ') && !BOILERPLATE.iter().any(|word| lower.contains(word));
     says_something.then(|| sentences(&paragraph, 0))
