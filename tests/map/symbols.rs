@@ -94,6 +94,12 @@ fn bash_by_extension_or_first_line() {
 }
 
 #[test]
+fn a_word_that_is_special_in_one_language_is_a_name_in_another() {
+    assert_names("a.rs", "fn module() {}\nfn namespace() {}\n", "module namespace");
+    assert_names("a.js", "module.exports = {\n  a: 1,\n  b: 2,\n  load() {},\n}\n", "load");
+}
+
+#[test]
 fn other_languages_are_listed() {
     let project = Project::new(&[("src/main.zig", "pub fn main() void {}"), ("src/a.odd", "?")]);
     assert_has(&project.text(), &["src/ (1 Zig)", "a.odd main.zig"]);

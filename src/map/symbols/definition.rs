@@ -8,10 +8,10 @@ use crate::map::languages::lists;
 
 /// Longer ones are generated or mis-parsed.
 const MAX_NAME: usize = 80;
-/// What a parser that has lost its way takes for a function.
+/// What a C parser that has lost its way takes for a function.
 const KEYWORDS: &str = "if else for while switch return sizeof namespace";
-/// Tables that stand for the module itself.
-const NOT_OWNERS: &str = "M _M module exports prototype self this _G";
+/// Variables that stand for the module or the object itself, and so name nothing.
+const ITSELF: &str = "M _M module exports prototype self this _G";
 
 pub fn text<'a>(node: Node, source: &'a str) -> &'a str {
     source.get(node.byte_range()).unwrap_or_default()
@@ -23,6 +23,9 @@ pub fn symbol<'a>(node: Node, name: Node, kind: Kind, source: &'a str) -> Option
     // To the C++ grammar, `class EXPORT Name {` is a function without parameters.
     let is_class = node.child_by_field_name("declarator").is_some() && !has_parameters;
     let (mut owner, own) = qualified(text(name, source))?;
+    if has_parameters && lists(KEYWORDS, own) {
+        return None;
+    }
     if let Some(receiver) = node.child_by_field_name("receiver") {
         let receiver = text(receiver, source).split('[').next()?;
         owner = receiver.rsplit(|c| !is_word(c)).find(|word| !word.is_empty())?;
@@ -52,6 +55,11 @@ pub fn sides<'t>(node: Node<'t>, name_field: &str) -> Option<(Node<'t>, Node<'t>
     }
 }
 
+/// Whether the binding of `name` fills the module itself, as `module.exports = …` does.
+pub fn is_itself(name: &str) -> bool {
+    name.rsplit('.').next().is_some_and(|last| lists(ITSELF, last))
+}
+
 /// In C a name sits inside its pointers and parameters. Also says whether there were parameters.
 fn innermost_declarator(mut node: Node) -> (Node, bool) {
     let mut has_parameters = false;
@@ -69,8 +77,8 @@ fn innermost_declarator(mut node: Node) -> (Node, bool) {
 fn qualified(path: &str) -> Option<(&str, &str)> {
     let mut parts = path.rsplit(['.', ':']).filter(|part| !part.is_empty());
     let mut next = || Some(parts.next()?.split('<').next()?.trim().trim_start_matches('&'));
-    let name = next().filter(|name| is_name(name) && !lists(KEYWORDS, name) && !lists(NOT_OWNERS, name))?;
-    let owner = std::iter::from_fn(next).find(|part| !lists(NOT_OWNERS, part));
+    let name = next().filter(|name| is_name(name))?;
+    let owner = std::iter::from_fn(next).find(|part| !lists(ITSELF, part));
     Some((owner.filter(|owner| is_name(owner)).unwrap_or_default(), name))
 }
 

@@ -151,6 +151,7 @@ impl<'a> Extractor<'a> {
         let is_long = definition::lines(node) >= LONG_VALUE;
         let is_outermost = scope.owner.is_empty() && !scope.in_lambda;
         match self.rules.of(value) {
+            _ if definition::is_itself(text(name, self.source)) => true,
             Some(Rule::Lambda) => self.add(node, name, Kind::Function, scope),
             Some(Rule::Define(kind, _)) => self.add(node, name, kind, scope),
             // As in `const view = memo(() => …)`.
