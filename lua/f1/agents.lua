@@ -35,6 +35,7 @@
 ---@field top? string the row above it; without one it starts at the last `prompt`
 ---@field bottom? string the row below it; without one it reaches the end of the screen
 ---@field footer? boolean the rows after its last blank one are not input
+---@field just_below? string it is a few rows below the last of this kind, where no echo is
 ---@field unless_below? string a row that shows it to be the echo of a message, drawn alike
 
 local RULE = [[^\s*─]]
@@ -52,7 +53,7 @@ local opencode = {
   screen = {
     boxes = { { top = [[^(\s*┃)@!]], prompt = [[^\s*┃]], bottom = [[^\s*╹]], footer = true } },
     placeholder = [[^Ask anything]],
-    reply = [[^\s+]],
+    reply = [=[^\s+[^┃ ]]=],
     working = [[[⬝■]{3}|esc (again to )?interrupt]],
   },
 }
@@ -106,10 +107,12 @@ return {
       boxes = {
         { top = HALF_TOP, prompt = [=[^ ?[>*]]=], bottom = HALF_BOTTOM, unless_below = "^✦" },
         { top = RULE, prompt = [=[^ ?[>*]]=], bottom = RULE },
+        -- Without true colour, only its background marks the box.
+        { prompt = [=[^ [>*] ]=], footer = true, just_below = RULE },
       },
       placeholder = [[^Type your message]],
       reply = "^✦",
-      working = [[^ ?[⠀-⣿] .*\(esc]],
+      working = [[^[⠀-⣿] .*\(esc]],
       working_title = "^✦",
     },
   },
@@ -126,7 +129,7 @@ return {
         { top = RULE, prompt = "^❯", bottom = RULE },
       },
       reply = [[^\s*●]],
-      working = [[^ [●◉◎○∙] Working]],
+      working = [[^\A Working]],
     },
   },
 

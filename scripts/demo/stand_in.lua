@@ -9,6 +9,7 @@
 --   dialog=TEXT  asks that first; F answers it, and so does any Enter
 --   reply=TEXT   its answer to the priming prompt
 --   delay=MS     how long a turn takes
+--   lag=MS       announces the end of a turn that long before it shows
 --   replay=1     starts with an old priming exchange on the screen
 --   boxed=1      draws Claude Code's input box and sends its status sequences
 --   keys=1       doesn't turn bracketed paste on
@@ -67,6 +68,8 @@ local function answer(message)
     local reply = primes and (options.reply or READY) or "I am only a stand-in. Install an agent to get answers."
     vim.list_extend(transcript, { "", "● " .. reply, "" })
   end
+  io.stdout:write(options.lag and "\27]7501;state=done\27\\" or ""):flush()
+  vim.uv.sleep(options.lag or 0)
   draw()
 end
 

@@ -11,15 +11,19 @@ local function assert_primed(nvim, before)
   real.assert_has(real.text(nvim), real.RULES, real.MAP)
   assert.same({ "idle", true }, { nvim:session().state, nvim:session().primed })
   assert.equal(1, #nvim:events("F1Ready"))
+  assert.is_true(nvim:get("require('f1.session').all()[1].watch.looks ~= nil"), "F1 didn't know its input box")
 end
 
 for _, name in ipairs(real.NAMES) do
   describe("#" .. name, function()
     after_each(real.stop_all)
 
-    for _, size in ipairs({ { 30, 12 }, { 80, 36 }, { 200, 12 } }) do
+    -- OpenCode itself crashes in a window that is both this narrow and this short.
+    for _, size in ipairs({ { 30, name == "opencode" and 30 or 12 }, { 80, 36 }, { 200, 12 } }) do
       it(("#smart primes at %dx%d, and not before the reply"):format(unpack(size)), function()
         local nvim = real.start(name, { width = size[1], height = size[2], delay = 2 })
+        -- Some draw another input box when they have true colour.
+        nvim:lua("vim.o.termguicolors = ...", size[1] ~= 80)
         local before = nvim:snapshot()
         nvim:cmd("F1 " .. name)
         assert_primed(nvim, before)
@@ -76,10 +80,7 @@ for _, name in ipairs(real.NAMES) do
       nvim:press("<CR>")
       nvim:wait_file("made.txt")
       real.wait_request(nvim, "yes 1 after the dialog")
-      local states = vim.iter(nvim:events("F1State")):map(function(event)
-        return event.state
-      end)
-      assert.matches("priming idle working blocked .*idle", states:join(" "))
+      assert.matches("priming idle working blocked .*idle", table.concat(nvim:states(), " "))
     end)
 
     it("#resume continues the conversation, and doesn't take the old ready line for the new", function()
@@ -191,7 +192,7 @@ for _, name in ipairs(real.NAMES) do
       local text = real.say(nvim, "what is this?")
       -- Copilot saves a paste of this size to a file, and tells the model where.
       text = name == "copilot" and files.read(assert(text:match('<pasted_content file="(.-)"'))) or text
-      assert.equal(4000, select(2, text:gsub("a long log, with ␛%[201~ and @someone in it", "")))
+      assert.equal(4000, select(2, text:gsub("a long log, with ␛%[201~ and \\?@someone in it", "")))
     end)
   end)
 end

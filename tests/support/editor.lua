@@ -4,7 +4,7 @@ local files = require("support.files")
 local M = {}
 
 M.PLUGIN = vim.fn.getcwd()
-local PATIENCE_MS = 30000
+local PATIENCE_MS = tonumber(vim.env.PATIENCE_MS or "") or 30000
 
 -- Runs in the child. Messages and events are recorded; vim.ui.select answers from `picks`.
 local RECORDER = [[
@@ -158,6 +158,12 @@ function Editor:events(name)
   return vim.tbl_filter(function(event)
     return event.event == name
   end, self:get("events"))
+end
+
+function Editor:states()
+  return vim.tbl_map(function(event)
+    return event.state
+  end, self:events("F1State"))
 end
 
 function Editor:mode()

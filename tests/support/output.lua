@@ -14,7 +14,7 @@ return function()
       io.write("\n", failure.name, " (", where, ")\n", tostring(failure.message), "\n")
     end
     io.write(("\n%d passed, %d failed\n"):format(handler.successesCount, #failed))
-    return nil, true
+    os.exit(#failed == 0 and handler.successesCount > 0 and 0 or 1)
   end)
   return handler
 end

@@ -119,6 +119,7 @@ end
 ---@param pastes integer
 ---@return f1.Undelivered?
 function Delivery:await_box(pastes)
+  local started = async.now()
   local ready = self.session:wait(function()
     if pastes > 0 and self:seen() then
       return true
@@ -126,8 +127,14 @@ function Delivery:await_box(pastes)
       self.session:look_in(SETTLE_MS) -- the paste isn't lost; the agent is busy
       return false
     end
-    -- A half-drawn screen can look like a draft.
-    return self:takes_input() and (not self:would_submit_a_draft() or self:is_still(SETTLE_MS))
+    if not (self:takes_input() and self:would_submit_a_draft()) then
+      return self:takes_input()
+    end
+    -- What looks like a draft may be a half-drawn screen, or a message that was just submitted.
+    local patience = self.watch.typed == "" and ENTER_PATIENCE_MS or 0
+    local remaining = math.max(self.watch.changed_at + SETTLE_MS, started + patience) - async.now()
+    self.session:look_in(math.max(remaining, 0))
+    return remaining <= 0
   end, self.timeout)
   if not ready then
     return "late"

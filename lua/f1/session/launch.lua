@@ -66,7 +66,7 @@ end
 local function spawn(session, call)
   session:wait(function()
     return session.checkpoint
-  end, CHECKPOINT_PATIENCE_MS[#call.args > 0 and "arguments" or "no_arguments"])
+  end, CHECKPOINT_PATIENCE_MS[session.has_arguments and "arguments" or "no_arguments"])
   if session.terminal or session.ended then
     return
   end
@@ -160,7 +160,8 @@ function M.start(agent, options)
   local root = project.root(dir)
   local settings, call = settings_for(dir, root, options.mode), invocation(spec, options)
 
-  local session = sessions.new({ agent = agent, spec = spec, name = options.name, root = root, settings = settings })
+  local session = sessions.new({
+ has_arguments = #call.cmd + #call.args > 1, agent = agent, spec = spec, name = options.name, root = root, settings = settings })
   vim.bo[session.buf].modifiable = false
   vim.api.nvim_create_autocmd("BufUnload", {
     buffer = session.buf,

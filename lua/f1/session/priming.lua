@@ -32,29 +32,34 @@ local function sight(watch)
   return ready.find(watch.looks, watch.rows, watch.reading.box_row)
 end
 
----A resumed conversation shows old ready lines, so a reply counts when it is one more than there
----were, or when it comes last once the turn is over.
+---A conversation with a past may replay old ready lines at any moment, so there a known agent's
+---reply counts once its turn is over. Otherwise it counts as soon as it is one more than there were.
 ---@param session f1.Session
 ---@param old integer the replies that showed before the prompt went out
+---@param has_past boolean
 ---@return boolean confirmed
-local function await_reply(session, old)
-  local watch, sent_at, worked = assert(session.watch), async.now(), false
+local function await_reply(session, old, has_past)
+  local watch, worked, idle_since = assert(session.watch), false, nil
   local outcome = session:wait(function()
     local sighting = sight(watch)
     worked = worked or watch.activity == "working"
+    idle_since = watch.activity == "idle" and (idle_since or async.now()) or nil
     if sighting.last == "echo" then
       old = sighting.replies
-    elseif sighting.replies > old and (worked or not watch.looks) then
+    elseif sighting.replies > old and not (watch.looks and has_past) then
+      return "confirmed"
+    elseif sighting.last == "reply" and watch.looks and worked and idle_since then
       return "confirmed"
     end
-    if watch.activity == "idle" then
+    if idle_since then
+      -- A status sequence arrives before the screen that goes with it.
       local patience = TURN_OVER_MS[not watch.looks and "unknown_agent" or worked and "after_work" or "no_work_seen"]
-      local remaining = math.max(watch.changed_at, sent_at) + patience - async.now()
+      local remaining = math.max(watch.changed_at, idle_since) + patience - async.now()
       if remaining > 0 then
         session:look_in(remaining)
       elseif watch.looks then
         return sighting.last == "reply" and "confirmed" or "over"
-      elseif watch.reading.box == "" then
+      elseif watch.reading.box == "" or (watch.reading.box and watch.reading.box == watch.placeholder) then
         return "over" -- a silent unknown agent may still be thinking, unless its prompt is back
       end
     end
@@ -84,7 +89,7 @@ function M.exchange(session, prompt, first)
     return "skipped", why_not
   end
   session:set_stage("priming", "priming")
-  return await_reply(session, old) and "confirmed" or "unconfirmed"
+  return await_reply(session, old, session.has_arguments or not first) and "confirmed" or "unconfirmed"
 end
 
 ---The same, for an agent that can't be pointed at files: the message holds the instructions.

@@ -123,6 +123,15 @@ local function find_box(rows, box)
   return vim.trim(table.concat(texts, "\n")), first, last
 end
 
+---@param rows string[]
+---@param index integer
+---@param pattern string
+---@return boolean
+local function is_just_below(rows, index, pattern)
+  local found = last_row(rows, pattern)
+  return found ~= nil and found < index and index - found <= FOOTER_ROWS
+end
+
 ---@param looks f1.Looks
 ---@param rows string[]
 ---@param title string
@@ -132,6 +141,7 @@ local function read_known(looks, rows, title)
   for _, box in ipairs(looks.boxes) do
     local found, top, bottom = find_box(rows, box)
     local is_echo = found and last_row(vim.list_slice(rows, bottom + 1), box.unless_below)
+      or (found and box.just_below and not is_just_below(rows, top, box.just_below))
     if found and not is_echo and bottom > last then
       text, first, last = found, top, bottom
     end

@@ -32,7 +32,7 @@ local STATUS_PATIENCE = 20000
 ---@field private letters string
 ---@field private started_at number
 ---@field private worked_at number
----@field private placeholder? string
+---@field placeholder? string what an unknown agent's box held at first
 ---@field private had_turn? boolean
 ---@field private submitted? boolean
 local State = {}

@@ -1,0 +1,175 @@
+local editor = require("support.editor")
+local files = require("support.files")
+
+local nvim
+
+describe("the plugin", function()
+  after_each(editor.stop_all)
+
+  it("loads no module until it is used", function()
+    nvim = editor.start()
+    assert.same({}, nvim:get("vim.tbl_filter(function(name) return name:match('^f1') end, vim.tbl_keys(package.loaded))"))
+    assert.equal("", nvim:get("require('f1').status()"))
+    assert.is_nil(nvim:get("package.loaded['f1.core']"))
+  end)
+
+  it("takes <F1> only when it is free and wanted", function()
+    for before, mapping in pairs({
+      [""] = "<Plug>(f1-toggle)",
+      ["vim.g.f1_keymap = false"] = "",
+      ["vim.keymap.set('n', '<F1>', 'mine')"] = "mine",
+    }) do
+      assert.equal(mapping, editor.start({ before = before }):get("vim.fn.maparg('<F1>', 'n')"))
+    end
+  end)
+
+  it("has a launcher with installed agents first, and switches", function()
+    nvim = editor.start()
+    nvim:install("gemini")
+    nvim:lua("picks = { 'Smart + Skills', 'Gemini' }")
+    nvim:press("<F1>")
+    nvim:wait_state("idle")
+    local first, second = unpack(nvim:get("menus"))
+    assert.same({ "Gemini CLI", "Antigravity (not installed)" }, vim.list_slice(first, 1, 2))
+    assert.same({ "[x] Smart + Skills", "[x] Memory" }, vim.list_slice(first, 11, 12))
+    assert.same({ "[ ] Smart + Skills", "[x] Memory" }, vim.list_slice(second, 11, 12))
+    assert.equal("memory", nvim:session().mode)
+  end)
+
+  it("says how to install a missing agent, and writes nothing", function()
+    nvim = editor.start()
+    local before = nvim:snapshot()
+    nvim:cmd("F1 codex")
+    nvim:wait_message("To install it: npm install -g @openai/codex")
+    assert.same({ before, {}, 1 }, { nvim:snapshot(), nvim:sessions(), nvim:get("vim.fn.winnr('$')") })
+  end)
+
+  it("answers a wrong command with what is right", function()
+    nvim = editor.start()
+    for command, message in pairs({
+      ["F1 clod"] = "no agent named clod. Try antigravity, claude",
+      ["F1 claude mode=fast"] = "mode must be one of smart, memory, direct, off, not fast",
+      ["F1 claude --model x"] = "Arguments for the agent go after --",
+      ["F1 claude cwd=nowhere"] = "cwd must be a folder",
+      ["F1 map now"] = "`:F1 map` doesn't take now",
+      ["F1 stop"] = "No agent is running",
+      ["F1 send nonsense"] = "no prompt named nonsense",
+      ["F1 review all"] = "takes accept, restore, or nothing",
+    }) do
+      nvim:cmd(command)
+      nvim:wait_message(message)
+    end
+  end)
+
+  it("passes arguments to the agent as they were typed", function()
+    nvim = editor.start()
+    nvim:install("codex")
+    nvim:cmd([[F1 resume codex mode=off -- -m "two words" it's $HOME\ % C:\dir mode=x]])
+    local args = nvim:wait_logged("start").args
+    assert.same({ "resume", "--last", "-m", "two words", "it's", "$HOME %", [[C:\dir]], "mode=x" }, vim.list_slice(args, 2))
+  end)
+
+  it("completes agents, subcommands and options", function()
+    nvim = editor.start({ setup = { agents = { crow = { cmd = { "crow" } }, cursor = false } } })
+    for line, expected in pairs({
+      ["F1 c"] = { "claude", "clean", "codex", "compose", "copilot", "crow" },
+      ["F1 new g"] = { "gemini", "grok" },
+      ["F1 claude mode=m"] = { "mode=memory" },
+      ["F1 claude cwd=s"] = { "cwd=src/" },
+      ["F1 claude -- m"] = {},
+      ["1,1F1 send e"] = { "explain" },
+      ["F1 review a"] = { "accept" },
+    }) do
+      assert.same(expected, nvim:get("vim.fn.getcompletion(..., 'cmdline')", line))
+    end
+  end)
+
+  it("names the key of a bad option, and keeps the good ones", function()
+    local agents = { a = { cmd = "x" }, map = { cmd = { "x" } } }
+    nvim = editor.start({ setup = { mode = "off", window = { side = "up" }, colour = 1, agents = agents } })
+    nvim:wait_message('opts.window.side must be one of right, left, top, bottom, float, not "up"')
+    nvim:wait_message("opts.colour is not an option")
+    nvim:wait_message("opts.agents.a.cmd must be a list of one or more strings")
+    nvim:wait_message("opts.agents.map needs another name")
+    local options = nvim:get("require('f1.config').options")
+    assert.same({ "off", "right" }, { options.mode, options.window.side })
+  end)
+
+  it("takes the mode from the highest layer that sets it", function()
+    nvim = editor.start({ setup = { mode = "off" } })
+    nvim:install("kiro-cli")
+    local function mode(argument)
+      nvim:cmd("F1 new kiro " .. (argument or ""))
+      return nvim:session().mode
+    end
+    assert.equal("off", mode())
+    files.write(nvim.home .. "/.config/f1/config.json", '\239\187\191{ // mine\r\n "mode": "memory", }')
+    assert.equal("memory", mode())
+    files.write(nvim.root .. "/.f1/config.json", '{ "mode": "direct",\n  "mapTokens": "many" }')
+    assert.equal("direct", mode())
+    nvim:wait_message(".f1/config.json:2:16: mapTokens must be")
+    nvim:lua("vim.env.F1_MODE = 'smart'")
+    assert.equal("smart", mode())
+    assert.equal("off", mode("mode=off"))
+  end)
+
+  it("reports its health", function()
+    nvim = editor.start()
+    nvim:install("claude")
+    nvim:cmd("checkhealth f1")
+    local report = nvim:wait("the report", function()
+      return table.concat(nvim:lines(), "\n"):match(".*Nothing is pending")
+    end)
+    assert.matches("OK library: .*OK claude: .*mode smart", report)
+    assert.is_nil(report:find("ERROR"))
+  end)
+end)
+
+describe("the library", function()
+  after_each(editor.stop_all)
+
+  local function start_copy()
+    local copy = vim.fn.tempname()
+    vim.fn.mkdir(copy)
+    vim.system({ "cp", "-R", "lua", "plugin", "src", "assets", "Cargo.lock", copy }):wait()
+    nvim = editor.start({ plugin = copy })
+    nvim:install("claude", "boxed=1")
+    return copy
+  end
+
+  it("that is missing, old or broken gives the cause and the fix, and a plain agent", function()
+    local copy = start_copy()
+    nvim:cmd("F1 claude")
+    nvim:wait_message("The library is not built yet. Run `:F1 build`.")
+    nvim:wait_state("idle")
+
+    files.write(copy .. "/lib/f1_core-0123456789ab.so", "")
+    nvim:cmd("F1 map")
+    nvim:wait_message("The library is older than the plugin. Run `:F1 build`.")
+
+    files.write(nvim:get("require('f1.build').library()"), "not a library")
+    nvim:cmd("F1 map")
+    assert.matches("f1_core.*Run `:F1 build`", nvim:wait_message("The library won't load"))
+  end)
+
+  it("can't be built without cargo, or when cargo fails, and F1 says which", function()
+    start_copy()
+    nvim:lua("vim.env.PATH = ...", nvim.dir .. "/bin")
+    nvim:cmd("F1 build")
+    nvim:wait_message("cargo is not on PATH")
+    files.script(nvim.dir .. "/bin/cargo", "echo 'error: linker cc not found' >&2; exit 101")
+    nvim:cmd("F1 build")
+    nvim:wait_message("linker cc not found")
+  end)
+
+  it("is taken from wherever cargo says that it put it", function()
+    start_copy()
+    local filenames = { "x.rlib", require("f1.build").library() }
+    local artifact = vim.json.encode({ reason = "compiler-artifact", target = { name = "f1_core" }, filenames = filenames })
+    files.script(nvim.dir .. "/bin/cargo", ("echo '%s'"):format(artifact))
+    nvim:cmd("F1 build")
+    nvim:wait_message("The library is built")
+    nvim:cmd("F1 claude")
+    nvim:wait_ready()
+  end)
+end)

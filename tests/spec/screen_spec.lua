@@ -1,0 +1,158 @@
+-- Replays the screens that the five real CLIs were recorded with.
+local agents = require("f1.agents")
+local ready = require("f1.session.ready")
+local screen = require("f1.session.screen")
+local state = require("f1.session.state")
+
+local PROMPT = "Before we start, read `./.f1/smart-rules.md` for how I want you to work in this project, and follow "
+  .. "those rules from now on. Also read `./graphify-out/GRAPH_REPORT.md` — a compact code-graph of this project — "
+  .. "so you grasp the structure without scanning every file. Your first reply must be ONLY this line, nothing "
+  .. "else: I am ready for work ✅"
+
+local SCENES = {
+  { "^idle", "idle" },
+  { "^cleared", "idle", last = "any" },
+  { "^typed", "idle", draft = true },
+  { "^working", "working", last = "echo" },
+  { "^echo", "working", last = "echo" },
+  { "ready", "idle", last = "reply" },
+  { "^resumed", "idle", last = "reply" },
+  { "^compacted", "idle", last = "any" },
+  { "^composer", "idle" },
+  { "^trust", "blocked" },
+  { "^apikey", "blocked" },
+  { "^auth", "blocked" },
+  { "^onboarding", "blocked" },
+  { "^approval", "blocked", last = "any" },
+}
+
+local function settled(looks, rows)
+  local watch = state.new(looks, 0)
+  watch:update(rows, "", 0)
+  watch:update(rows, "", 60000)
+  return watch
+end
+
+local function wrap(text, width, prefix)
+  local rows = { prefix }
+  for word in text:gmatch("%S+") do
+    if vim.fn.strwidth(rows[#rows] .. word) > width then
+      table.insert(rows, "  ")
+    end
+    rows[#rows] = rows[#rows] .. word .. " "
+  end
+  return rows
+end
+
+describe("a recorded screen:", function()
+  for _, path in ipairs(vim.fn.glob("tests/screens/*/*.txt", true, true)) do
+    local name, file = path:match("(%w+)/([^/]+)%.txt$")
+    local scene = vim.iter(SCENES):find(function(candidate)
+      return file:find(candidate[1])
+    end)
+    it(("%s %s is %s"):format(name, file, scene[2]), function()
+      local looks, rows = agents[name].screen, vim.fn.readfile(path)
+      local watch = settled(looks, rows)
+      assert.equal(scene[2], watch.activity)
+      assert.equal(scene.draft and "user" or nil, watch:draft())
+      if scene.draft then
+        assert.is_true(math.max(screen.copies(watch.reading.box, PROMPT)) == 1)
+      elseif scene.last == "echo" then
+        assert.equal(0, ready.find(looks, rows, watch.reading.box_row).replies)
+        assert.equal(0, ready.find(nil, rows).replies)
+      elseif scene.last ~= "any" then
+        assert.equal(scene.last, ready.find(looks, rows, watch.reading.box_row).last)
+        assert.equal(scene.last, ready.find(nil, rows).last)
+      end
+      if scene[2] == "blocked" and not file:find("onboarding") then
+        assert.is_true(screen.read(nil, rows).dialog, "it is a dialog for an unknown agent too")
+      elseif scene[2] ~= "blocked" then
+        assert.is_false(screen.read(nil, rows).dialog)
+      end
+    end)
+  end
+end)
+
+describe("the ready line", function()
+  it("is never the echo, and always the reply, at each width and with any rows scrolled away", function()
+    for width = 30, 200 do
+      local echo = wrap(PROMPT, width, "❯ ")
+      for first = 1, #echo do
+        local rows = vim.list_slice(echo, first)
+        for _, looks in ipairs({ agents.claude.screen, false }) do
+          assert.equal(0, ready.find(looks or nil, rows).replies, width)
+          local answered = vim.list_extend(vim.list_slice(rows), { "", "● I am ready for work ✅" })
+          local sighting = ready.find(looks or nil, answered)
+          assert.same({ 1, "reply" }, { sighting.replies, sighting.last }, width)
+        end
+      end
+    end
+  end)
+
+  it("is found as models write it", function()
+    for _, reply in ipairs({
+      "● **I am ready for work** ✅",
+      "● I am ready for work.",
+      "⏺ i am ready for work",
+      "● `I am ready for work ✅`",
+      "● I am ready\n  for work ✅",
+      "● I'm ready for work ✅",
+      "● ✅ I am ready for work",
+      "● I have read both files.\n\n  I am ready for work ✅",
+    }) do
+      local rows = vim.list_extend(wrap(PROMPT, 80, "❯ "), vim.split(reply, "\n"))
+      assert.equal("reply", ready.find(agents.claude.screen, rows).last, reply)
+      assert.equal("reply", ready.find(nil, rows).last, reply)
+    end
+  end)
+
+  it("is not a sentence that mentions it", function()
+    for _, reply in ipairs({ "● I can't say that I am ready for work.", "● I am ready for workflows" }) do
+      assert.equal(0, ready.find(agents.claude.screen, { "x", reply }).replies, reply)
+      assert.equal(0, ready.find(nil, { "x", reply }).replies, reply)
+    end
+  end)
+end)
+
+describe("an unknown agent's screen", function()
+  it("is a dialog by its shape, in any language", function()
+    for _, dialog in ipairs({
+      "Diesem Ordner vertrauen? [j/N]",
+      "Faire confiance à ce dossier ? (oui/non)\n> ",
+      "¿Confiar en esta carpeta?\n❯ Sí\n  No",
+      "Kansio\n  1) Luota\n  2) Poistu",
+      "Fortsätta\n [ Ja ]  [ Nej ]",
+      "Clé de connexion :",
+      "Paste your API key\n> ",
+      "Kontynuować?",
+    }) do
+      assert.is_true(screen.read(nil, vim.split(dialog, "\n")).dialog, dialog)
+    end
+  end)
+
+  it("is no dialog when it ends in a prompt", function()
+    for _, idle in ipairs({ "What shall we do?\n> ", "1. one\n2. two\n>>> ", "mycli> ", "You: ", "│ ❯ Type here │\n ? help" }) do
+      assert.equal("idle", settled(nil, vim.split(idle, "\n")).activity, idle)
+    end
+  end)
+end)
+
+describe("status sequences", function()
+  local rows = vim.fn.readfile("tests/screens/codex/composer-before-trust-80.txt")
+
+  it("decide over the screen, and codex takes no input before its first", function()
+    local watch = state.new(agents.codex.screen, 0)
+    for _, step in ipairs({
+      { "", "starting" },
+      { "state=blocked:app=codex:kind=permission:id=startup/trust", "blocked" },
+      { "state=clear:id=startup/trust", "blocked" },
+      { "state=idle:app=codex", "idle" },
+      { "state=working:app=codex", "working" },
+      { "state=done:app=codex", "idle" },
+    }) do
+      watch:on_status(step[1])
+      watch:update(rows, "", 1000)
+      assert.equal(step[2], watch.activity, step[1])
+    end
+  end)
+end)
