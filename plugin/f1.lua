@@ -15,6 +15,17 @@ end, {
   end,
 })
 
+-- The launch whose lines are in the file may be another Neovim's.
+vim.api.nvim_create_autocmd("BufReadPost", {
+  group = vim.api.nvim_create_augroup("f1", {}),
+  pattern = "*.md",
+  callback = function(event)
+    if vim.fn.search("^<!-- F1-MEMORY:", "cnw") > 0 then
+      require("f1.buffers.block").follow(event.buf)
+    end
+  end,
+})
+
 -- Not vim.keymap.set, which would load a module.
 local map = vim.api.nvim_set_keymap
 local options = { noremap = true, silent = true }

@@ -16,7 +16,7 @@ use crate::complete::Names;
 use crate::graphify::{self, Graph};
 use crate::map::{self, Map};
 use crate::task::{Cancel, Task};
-use crate::workspace::{self, Cleanup, Insertion, Lease, Pending};
+use crate::workspace::{self, Cleanup, Lease, Pending};
 use crate::{config, prompt, rules, tty};
 
 /// Builds a table from `key: value` pairs.
@@ -172,7 +172,6 @@ impl<T: Send + Sync + 'static> Shared<T> {
 impl LuaUserData for Shared<Lease> {
     fn add_methods<M: LuaUserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("recovered", |_, this, ()| Ok(this.0.recovered().clone()));
-        methods.add_method("insertions", |_, this, ()| Ok(this.0.insertions()));
         methods.add_method("prepare", |_, this, (Serde(mode), Serde(pointers))| {
             this.task(move |lease, _| lease.prepare(mode, &pointers))
         });
@@ -210,15 +209,6 @@ impl IntoLua for FileChange {
     }
 }
 
-impl LuaUserData for Insertion {
-    fn add_methods<M: LuaUserDataMethods<Self>>(methods: &mut M) {
-        methods.add_method("path", |_, this, ()| Ok(this.path.clone()));
-        methods.add_method("strip", |lua, this, text: LuaString| {
-            this.strip(&text.as_bytes()).map(|text| lua.create_string(text)).transpose()
-        });
-    }
-}
-
 impl IntoLua for workspace::Prepared {
     fn into_lua(self, lua: &Lua) -> LuaResult<LuaValue> {
         table!(lua, { usable: self.usable, notices: self.notices }).into_lua(lua)
@@ -227,8 +217,8 @@ impl IntoLua for workspace::Prepared {
 
 impl IntoLua for Cleanup {
     fn into_lua(self, lua: &Lua) -> LuaResult<LuaValue> {
-        let Self { root, paths, notices, insertions, .. } = self;
-        table!(lua, { root: root, paths: paths, notices: notices, insertions: insertions }).into_lua(lua)
+        let Self { root, paths, notices, .. } = self;
+        table!(lua, { root: root, paths: paths, notices: notices }).into_lua(lua)
     }
 }
 

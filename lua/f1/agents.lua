@@ -7,9 +7,10 @@
 ---@field install? string how to get it
 ---@field resume? string[] arguments that continue its last conversation
 ---@field reads? string[] it reads the first of these files that exists, so the block goes there
----@field import? { file: string, targets: string[] } `@target` lines for the file that it reads instead
+---@field import? f1.Import lines for the file that it reads instead
 ---@field skips_ignored? boolean it won't open git-ignored files, and only gets F1's through `import`
 ---@field channel? "claude"|"codex"|"opencode"|"kilo"|"copilot" its own way to take instructions
+---@field channel_deaf_with? string[] with one of these arguments, a conversation keeps its old instructions
 ---@field mention? f1.Mention
 ---@field escape_at? boolean it takes every `@` for a mention, unless a backslash is before it
 ---@field enter_gap? integer least milliseconds between a paste and Enter
@@ -65,8 +66,13 @@ return {
     cmd = { "claude" },
     install = "npm install -g @anthropic-ai/claude-code",
     resume = { "--continue" },
-    import = { file = "CLAUDE.md", targets = { "AGENTS.md" } },
+    import = {
+      file = "CLAUDE.md",
+      targets = { "AGENTS.md" },
+      displaces = { name = "AGENTS.md", folder = ".claude", unless = { "CLAUDE.md", "CLAUDE.local.md" } },
+    },
     channel = "claude",
+    channel_deaf_with = { "--continue", "-c", "--resume", "-r" },
     mention = { file = "@%s", lines = "@%s#L%d-%d", quoted = '@"%s"' },
     screen = {
       boxes = { { top = RULE, prompt = [=[^[❯>]]=], bottom = RULE } },
@@ -84,6 +90,7 @@ return {
     resume = { "resume", "--last" },
     reads = { "AGENTS.override.md", "AGENTS.md" },
     channel = "codex",
+    channel_deaf_with = { "resume", "fork" },
     screen = {
       boxes = { { prompt = "^›", footer = true } },
       placeholder = [[^Ask Codex to do]],

@@ -2,11 +2,12 @@
 --
 -- No function here raises: a failure is a message. Each returns when its work is done; inside a
 -- launch that happens without blocking the editor.
-local buffers = require("f1.buffers")
+local block = require("f1.buffers.block")
 local config = require("f1.config")
 local core = require("f1.core")
 local map = require("f1.map")
 local notify = require("f1.notify")
+local pointers = require("f1.pointers")
 local project = require("f1.project")
 local recovery = require("f1.recovery")
 
@@ -16,7 +17,7 @@ local M = {}
 ---passes none gets the one that is kept for its project.
 ---@class f1.Hold: f1.Tasks
 ---@field settings? f1.Settings
----@field pointers? { reads: string[], import: table?, reserved: string[]? }
+---@field reads? string[] instead of the agent's own `reads`
 ---@field on_pointed? function called when the instruction files are ready, before the map is
 ---@field lease? table
 ---@field failed? boolean so that one cause gives one message
@@ -25,7 +26,6 @@ local M = {}
 ---@field root string
 ---@field paths string[]
 ---@field notices string[]
----@field insertions f1.Insertion[]
 
 local enabled = false
 ---@type table<string, f1.Hold> by root
@@ -90,10 +90,7 @@ end
 ---@return boolean done
 function M.on_launch(root, agent, hold)
   local function launch(held, lease)
-    local spec = config.agents()[agent or ""] or {}
-    local pointers =
-      vim.tbl_extend("keep", held.pointers or {}, { reads = spec.reads or { "AGENTS.md" }, import = spec.import })
-    local prepared = core.await(lease:prepare(held.settings.mode, pointers))
+    local prepared = core.await(lease:prepare(held.settings.mode, pointers.choose(agent, root, held)))
     notify.each(prepared.notices)
     if prepared.usable and held.on_pointed then
       held.on_pointed()
@@ -143,7 +140,7 @@ function M.cleanup(root, hold)
     local cleanup = lease and core.await(lease:release())
     if cleanup then
       notify.each(cleanup.notices)
-      buffers.take_out(cleanup)
+      block.take_out_all()
     end
     return cleanup and cleanup.paths or {}
   end)

@@ -7,6 +7,7 @@ local function at(level)
   return function(format, ...)
     -- File names and programs' output end up in messages, and must not steer the terminal.
     local text = ("F1: " .. format):format(...):gsub("[%z\1-\9\11-\31\127]", "?")
+    text = text:gsub("^F1: F1 ", "F1 ")
     -- Scheduled, because an error that is shown inside a command aborts it with a stack trace.
     vim.schedule(function()
       vim.notify(text, level)

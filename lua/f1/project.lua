@@ -23,8 +23,13 @@ end
 ---@return string
 function M.root(dir)
   dir = dir and M.real(dir) or M.current_dir()
-  local git = vim.fs.find(".git", { path = dir, upward = true })[1]
-  return git and vim.fs.dirname(git) or dir
+  -- Not vim.fs.root, which takes a `$` in a folder's name for a variable.
+  for folder in vim.fs.parents(dir .. "/.git") do
+    if vim.uv.fs_stat(folder .. "/.git") then
+      return M.real(folder)
+    end
+  end
+  return dir
 end
 
 ---Why F1 must not scan `root` or write in it, if there is a reason.

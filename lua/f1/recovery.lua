@@ -1,5 +1,6 @@
 -- Restores the projects that a killed Neovim left F1's files in.
 local async = require("f1.async")
+local block = require("f1.buffers.block")
 local core = require("f1.core")
 local notify = require("f1.notify")
 
@@ -10,7 +11,7 @@ function M.report(cleanup)
   notify.each(cleanup.notices)
   if #cleanup.paths > 0 then
     notify.info("Restored %s after a launch that didn't finish.", cleanup.root)
-    require("f1.buffers").take_out(cleanup)
+    block.take_out_all()
   end
 end
 

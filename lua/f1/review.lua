@@ -2,7 +2,7 @@
 -- earlier self. It has a tab of its own, so that closing it gives the user their layout back.
 local actions = require("f1.actions")
 local async = require("f1.async")
-local buffers = require("f1.buffers")
+local reload = require("f1.buffers.reload")
 local checkpoint = require("f1.session.checkpoint")
 local core = require("f1.core")
 local notify = require("f1.notify")
@@ -158,7 +158,7 @@ function M.open()
   local session = reviewed_session()
   ---@type f1.Change[]
   local changes = core.await(checkpoint.of(session):changes())
-  buffers.reload()
+  reload.now()
   vim.fn.setqflist({}, " ", { title = "F1 review: " .. session.name })
   local id = vim.fn.getqflist({ id = 0 }).id
   for first = 1, #changes, FILES_PER_STEP do
@@ -203,7 +203,7 @@ function M.restore()
   end
   local path = project.relative(session.root, vim.api.nvim_buf_get_name(buf))
   core.await(checkpoint.of(session):restore(path))
-  buffers.reload()
+  reload.now()
   notify.info("Restored %s.", path)
 end
 

@@ -68,7 +68,8 @@ local function answer(message)
     local reply = primes and (options.reply or READY) or "I am only a stand-in. Install an agent to get answers."
     vim.list_extend(transcript, { "", "● " .. reply, "" })
   end
-  io.stdout:write(options.lag and "\27]7501;state=done\27\\" or ""):flush()
+  io.stdout:write(options.lag and "\27]7501;state=done\27\\" or "")
+  io.stdout:flush()
   vim.uv.sleep(options.lag or 0)
   draw()
 end

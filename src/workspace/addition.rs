@@ -131,7 +131,7 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// All that F1 put into one file, for an editor whose buffer was loaded meanwhile.
+/// All that F1 put into one file.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Insertion {
     /// Absolute, with links resolved.

@@ -74,7 +74,7 @@ const LIVED_IN: &[(&str, &str)] = &[
 /// Each call that fails must leave the project as it found it, unless the process is dead.
 fn launch(tree: &Tree, fault: Fault) -> Lease {
     let import = Some(Import { file: "CLAUDE.md".into(), targets: vec!["AGENTS.md".into()] });
-    let pointers = Pointers { reads: vec!["AGENTS.md".into()], import };
+    let pointers = Pointers { reads: vec!["AGENTS.md".into()], import, ..Pointers::default() };
     let lease = without_fault(|| Lease::acquire(&tree.state, &tree.root).unwrap());
     let calls: [&dyn Fn() -> anyhow::Result<()>; 4] = [
         &|| lease.prepare(Mode::Smart, &pointers).map(drop),

@@ -5,7 +5,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
-use super::addition::Insertion;
 use super::artifacts::Artifact;
 use super::notice::{self, Notice, Outbox};
 use super::pointers::Pointers;
@@ -21,8 +20,6 @@ pub struct Lease {
     recovered: Cleanup,
     /// `None` once released. Held through each call, so no write can land after the release.
     hold: Mutex<Option<Lock>>,
-    /// Has a lock of its own, so that asking for it never waits for the disk.
-    insertions: Mutex<Vec<Insertion>>,
     /// A write has no notices of its own to return, so they wait for the next call that does.
     outbox: Mutex<Outbox>,
 }
@@ -51,7 +48,7 @@ impl Lease {
         let mut project = Project::open(&store, &root)?;
         let recovered = project.clean_up()?;
         let hold = Mutex::new(Some(project.turn.hold()?));
-        Ok(Self { root, store, recovered, hold, insertions: Mutex::default(), outbox: Mutex::default() })
+        Ok(Self { root, store, recovered, hold, outbox: Mutex::default() })
     }
 
     /// What [`Lease::acquire`] undid. Its `paths` are empty unless a launch had died.
@@ -87,7 +84,6 @@ impl Lease {
             // What can't be undone now stays in the journal, for the release.
             let _ = project.roll_back();
         }
-        *locked(&self.insertions) = project.journal.insertions();
         locked(&self.outbox).add(project.notices);
         outcome.map_err(notice::finish)
     }
@@ -104,15 +100,8 @@ impl Lease {
             Ok(cleanup) => cleanup,
             Err(error) => return Cleanup::failed(&self.root, &error),
         };
-        locked(&self.insertions).clone_from(&cleanup.insertions);
         cleanup.notices.extend(locked(&self.outbox).take_untold());
         cleanup
-    }
-
-    /// What the launches in this project had put into files at this lease's last call. It touches
-    /// no file, and still answers after the release.
-    pub fn insertions(&self) -> Vec<Insertion> {
-        locked(&self.insertions).clone()
     }
 }
 

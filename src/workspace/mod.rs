@@ -51,7 +51,6 @@ mod undo;
 pub(crate) mod view;
 mod wording;
 
-pub use addition::Insertion;
 pub use artifacts::Artifact;
 pub(crate) use journal::path_from_bytes;
 pub use lease::{Lease, Prepared};

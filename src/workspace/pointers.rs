@@ -2,7 +2,7 @@
 //!
 //! Some agents read only the first file of a list, so a file that F1 makes could hide one of the
 //! user's: from this agent, or from another in the same project. Adding to a file that the user
-//! has hides nothing, so that is always preferred.
+//! has hides nothing, so that is preferred wherever a new file could.
 
 use std::path::Path;
 
@@ -16,8 +16,6 @@ use super::project::Project;
 use super::undo::is_blank;
 
 const HUB: &str = "AGENTS.md";
-/// What several agents read when there is no [`HUB`].
-const FALLBACK: &str = "CLAUDE.md";
 
 /// How one agent finds its instructions.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -26,6 +24,8 @@ pub struct Pointers {
     /// The agent reads the first of these that exists. Empty for no block.
     pub reads: Vec<String>,
     pub import: Option<Import>,
+    /// What the user's other agents read only for as long as there is no AGENTS.md.
+    pub fallbacks: Vec<String>,
 }
 
 /// Lines `@target` at the top of `file`.
@@ -73,8 +73,10 @@ impl Project {
 
     fn block_home<'a>(&mut self, pointers: &'a Pointers) -> Option<&'a str> {
         let reads = pointers.reads.iter().map(String::as_str);
-        // A file that would only import the block may as well hold it.
-        let importer = pointers.import.as_ref().filter(|import| {
+        let hub_would_hide = self.journal.reserved.iter().any(|name| name == HUB)
+            || pointers.fallbacks.iter().any(|name| self.user_has(name.as_ref()));
+        // Then a file that would only import the block holds it.
+        let importer = pointers.import.as_ref().filter(|_| hub_would_hide).filter(|import| {
             import
                 .targets
                 .iter()
@@ -85,7 +87,6 @@ impl Project {
             return Some(theirs);
         }
 
-        let hub_would_hide = self.user_has(FALLBACK.as_ref());
         let free = reads.filter(|name| !self.journal.reserved.iter().any(|reserved| reserved == name));
         // One that F1 has made already is what the agent will read.
         let home = free.clone().find(|name| self.root().join(name).exists());

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::addition::Insertion;
 use super::disk;
 use super::git::Git;
 use super::guard::{self, MAX_TEXT_BYTES};
@@ -30,8 +29,6 @@ pub struct Cleanup {
     pub notices: Vec<Notice>,
     /// Other launches still use the files, so nothing was undone.
     pub shared: bool,
-    /// The lines that F1 had put into files, which a buffer may still show.
-    pub insertions: Vec<Insertion>,
 }
 
 impl Cleanup {
@@ -43,12 +40,8 @@ impl Cleanup {
 impl Project {
     /// Undoes everything, unless a launch is still alive.
     pub fn clean_up(&mut self) -> Result<Cleanup> {
-        let mut cleanup = Cleanup {
-            root: self.root().to_owned(),
-            insertions: self.journal.insertions(),
-            shared: self.turn.has_holders()?,
-            ..Cleanup::default()
-        };
+        let mut cleanup =
+            Cleanup { root: self.root().to_owned(), shared: self.turn.has_holders()?, ..Cleanup::default() };
         if !cleanup.shared {
             if let Err(error) = self.undo_into(&mut cleanup.paths, |_, _| true) {
                 self.notices.push(notice::printable(&format!("{error:#}; :F1 clean tries again.")));

@@ -148,6 +148,18 @@ for _, name in ipairs(real.NAMES) do
       assert.same(folder, vim.uv.fs_stat(nvim.root).mtime)
     end)
 
+    it("#resume in direct mode gives the rules to a conversation that began without them", function()
+      local nvim = real.start(name)
+      nvim:cmd("F1 " .. name .. " mode=off" .. (name == "codex" and " -- --no-daemon" or ""))
+      real.say(nvim, "first question")
+      vim.wait(2500)
+      nvim:cmd("F1 stop")
+      vim.wait(1500)
+      nvim:cmd("F1 resume " .. name .. " mode=direct")
+      nvim:wait_ready(1, real.PATIENCE_MS)
+      real.assert_has(real.say(nvim, "second question"), "first question", real.RULES, real.MAP)
+    end)
+
     it("#typed leaves the user's own text alone", function()
       local nvim = real.start(name)
       files.script(nvim.dir .. "/bin/graphify", "sleep 29")
@@ -196,3 +208,27 @@ for _, name in ipairs(real.NAMES) do
     end)
   end)
 end
+
+describe("#own instructions still reach the model:", function()
+  after_each(real.stop_all)
+
+  for _, case in ipairs({
+    { "claude", { [".claude/AGENTS.md"] = "Always use tabs." } },
+    { "claude", { ["../AGENTS.md"] = "Always use tabs." } },
+    { "claude", { ["src/AGENTS.md"] = "Always use tabs." } },
+    { "claude", { [".claude/CLAUDE.md"] = "Always use tabs.", ["src/AGENTS.md"] = "x" } },
+    { "codex", { ["AGENTS.override.md"] = "Always use tabs." } },
+    { "codex", { ["TEAM.md"] = "Always use tabs.", [".codex/config.toml"] = 'project_doc_fallback_filenames = ["TEAM.md"]' } },
+    { "gemini", { ["TEAM.md"] = "Always use tabs.", [".gemini/settings.json"] = '{"context": {"fileName": "TEAM.md"}}' } },
+  }) do
+    local name, own = unpack(case)
+    it(("#%s with %s"):format(name, table.concat(vim.tbl_keys(own), " and ")), function()
+      local nvim = real.start(name, { files = own })
+      local before = nvim:snapshot()
+      nvim:cmd("F1 " .. name)
+      assert_primed(nvim, before)
+      real.assert_has(real.text(nvim), name ~= "gemini" and real.BLOCK or real.RULES)
+      real.assert_has(real.say(nvim, "look at @src/cart.js now"), "Always use tabs.")
+    end)
+  end
+end)

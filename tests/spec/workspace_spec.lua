@@ -125,6 +125,13 @@ describe("AGENTS.md in a buffer", function()
     end)
   end
 
+  it("that is Latin-1 with CRLF loses only the block too", function()
+    launch({ files = { ["AGENTS.md"] = "# Caf\233\r\nBe kind.\r\n" } })
+    nvim:press("<F1>", ":edit AGENTS.md<CR>", "GoTyped.<Esc>")
+    stop()
+    assert.same({ "# Café", "Be kind.", "Typed." }, nvim:lines())
+  end)
+
   it("that F1 made keeps what was typed into it", function()
     launch():press("<F1>", ":edit AGENTS.md<CR>", "GoTyped.<Esc>")
     stop()
@@ -184,6 +191,12 @@ end)
 
 describe("a project", function()
   after_each(editor.stop_all)
+
+  it("with an AGENTS.md in a subfolder gets no CLAUDE.md, which would hide it", function()
+    launch({ files = { ["src/AGENTS.md"] = OURS } })
+    assert.matches("F1%-MEMORY:START", files.read(nvim.root .. "/AGENTS.md"))
+    assert.is_nil(files.read(nvim.root .. "/CLAUDE.md"))
+  end)
 
   it("whose path has spaces, accents and bytes that aren't UTF-8 is primed and restored", function()
     nvim = editor.start()

@@ -134,23 +134,6 @@ fn a_backup_never_overwrites_newer_text_and_is_not_lost() {
 }
 
 #[test]
-fn a_buffer_can_be_stripped_after_the_release() {
-    let tree = Tree::with(&[("AGENTS.md", "\u{feff}# Title\r\n\r\nOne.\r\n")]);
-    let lease = tree.launch("claude");
-    lease.release();
-    let [agents, claude] = ["AGENTS.md", "CLAUDE.md"].map(|name| {
-        lease.insertions().into_iter().find(|insertion| insertion.path == tree.path(name)).unwrap()
-    });
-    assert!(!agents.created && claude.created);
-    let buffer = format!("# Title\n{BLOCK}\nOne.\nUnsaved.\n");
-    assert_eq!(agents.strip(buffer.as_bytes()).unwrap(), b"# Title\n\nOne.\nUnsaved.\n");
-    assert_eq!(agents.strip(MINE.as_bytes()), None);
-    assert_eq!(claude.strip(IMPORT.as_bytes()).unwrap(), b"");
-    assert_eq!(claude.strip(IMPORT.trim_end().as_bytes()).unwrap(), b"");
-    assert_eq!(claude.strip(b"@AGENTS.md\n"), None);
-}
-
-#[test]
 fn a_file_saved_from_a_buffer_with_a_new_inode_loses_the_block() {
     let tree = Tree::with(&[("AGENTS.md", MINE)]);
     let lease = tree.launch("kiro");

@@ -143,6 +143,15 @@ fn the_block_goes_into_the_first_file_that_the_user_has() {
 }
 
 #[test]
+fn the_block_goes_in_a_new_agents_md_when_no_agent_would_lose_by_it() {
+    let tree = Tree::with(&[("CLAUDE.md", "Mine.\n")]);
+    let lease = tree.lease();
+    lease.prepare(Mode::Smart, &Pointers { fallbacks: Vec::new(), ..agent("claude") }).unwrap();
+    assert_eq!(tree.read("AGENTS.md"), BLOCK);
+    assert_eq!(tree.read("CLAUDE.md"), format!("{IMPORT}Mine.\n"));
+}
+
+#[test]
 fn one_agents_new_file_never_hides_the_users_from_another() {
     let tree = Tree::with(&[("CLAUDE.md", "Mine.\n")]);
     tree.round_trip("kiro", || {

@@ -30,7 +30,8 @@ pub fn agent(name: &str) -> Pointers {
         "kiro" => (&["AGENTS.md"], None),
         _ => panic!("no agent {name}"),
     };
-    Pointers { reads: strings(reads), import }
+    // As on a machine that has opencode.
+    Pointers { reads: strings(reads), import, fallbacks: strings(&["CLAUDE.md"]) }
 }
 
 /// Does all that a smart launch does. Returns the lease and the notices.

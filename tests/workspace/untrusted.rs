@@ -123,8 +123,9 @@ fn an_agents_data_cannot_name_a_file_outside() {
         tree.outside.join("new").to_str().unwrap(),
     ] {
         let lease = tree.lease();
-        let prepared =
-            lease.prepare(Mode::Smart, &Pointers { reads: vec![name.to_owned()], import: None }).unwrap();
+        let prepared = lease
+            .prepare(Mode::Smart, &Pointers { reads: vec![name.to_owned()], ..Pointers::default() })
+            .unwrap();
         assert_eq!(prepared.notices.len(), 1);
         assert_eq!(snapshot(&tree.outside), before);
     }

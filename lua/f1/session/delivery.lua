@@ -16,7 +16,7 @@ local PASTES_UNTIL_BLOCKED = 3
 -- A box that F1 knows doesn't drop input, so there a paste that is late is rarely lost.
 local KNOWN_BOX_FACTOR = 4
 local UNKNOWN_ENTER_GAP_MS, ENTER_PATIENCE_MS, ENTER_TRIES = 200, 1500, 3
-local SETTLE_MS = 300
+local SETTLE_MS, KEY_ECHO_MS = 300, 500
 local CLEAR_LINE = "\21"
 
 ---@alias f1.Undelivered "draft"|"exited"|"late"|"no_paste"|"unseen"
@@ -127,7 +127,11 @@ function Delivery:await_box(pastes)
       self.session:look_in(SETTLE_MS) -- the paste isn't lost; the agent is busy
       return false
     end
-    if not (self:takes_input() and self:would_submit_a_draft()) then
+    local typing = self.submit and self.watch.key_at + KEY_ECHO_MS - async.now() or 0
+    if typing > 0 then
+      self.session:look_in(typing) -- the user's last key may not show yet
+      return false
+    elseif not (self:takes_input() and self:would_submit_a_draft()) then
       return self:takes_input()
     end
     -- What looks like a draft may be a half-drawn screen, or a message that was just submitted.
@@ -265,6 +269,7 @@ function M.deliver(session, text, options)
   local watch = session:wait(function()
     return session.watch
   end)
+  session:look()
   if not watch then
     return M.REASONS.exited
   elseif session.state == "blocked" and not session.phase then

@@ -123,7 +123,7 @@ function M.current(dir)
   local root = project.root(dir)
   local here = vim.tbl_filter(function(session)
     -- Without git a project has no edge, and 'autochdir' wanders through its folders.
-    return session.root == root or (vim.fs.relpath(session.root, root) and not vim.uv.fs_stat(root .. "/.git"))
+    return session.root == root or (vim.startswith(root, session.root .. "/") and not vim.uv.fs_stat(root .. "/.git"))
   end, sessions)
   return vim.iter(sessions):find(function(session)
     return session.id == vim.b.f1_session

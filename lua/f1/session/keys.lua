@@ -1,4 +1,5 @@
 -- The keyboard in an agent's terminal: its mappings, its mode, and noticing what the user types.
+local async = require("f1.async")
 local notify = require("f1.notify")
 local window = require("f1.session.window")
 
@@ -90,11 +91,11 @@ local function track_typing(session)
     elseif typed == LEAVE_TERMINAL then
       session.typing = false
     elseif key == BACKSPACE or key == "\127" then
-      session.watch:on_key("\b")
+      session.watch:on_key("\b", async.now())
     elseif RECALL[key] then
-      session.watch:on_key(" ")
+      session.watch:on_key(" ", async.now())
     elseif key == "\r" or key:match("^[^%c\128]") then
-      session.watch:on_key(key)
+      session.watch:on_key(key, async.now())
     end
   end)
   vim.api.nvim_create_autocmd("BufWipeout", {
@@ -111,6 +112,7 @@ function M.attach(session)
     vim.keymap.set(mode, lhs, rhs, { buffer = session.buf, nowait = true, desc = desc })
   end
   -- `nowait` also keeps a global <Esc><Esc> from holding the first one back.
+  map("t", "<Esc><Esc>", "<Esc><Esc>", "Send Esc to the agent twice")
   map("t", "<Esc>", "<Esc>", "Send Esc to the agent")
   for _, lhs in ipairs({ "gf", "gF" }) do
     map("n", lhs, function()

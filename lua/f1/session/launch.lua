@@ -1,6 +1,6 @@
 -- A session's life: from the command that starts it to the cleanup after it.
 local async = require("f1.async")
-local buffers = require("f1.buffers")
+local reload = require("f1.buffers.reload")
 local checkpoint = require("f1.session.checkpoint")
 local config = require("f1.config")
 local core = require("f1.core")
@@ -40,7 +40,7 @@ local function finish(session)
   session.ended = true
   core.cancel(session.tasks)
   vim.fn.delete(session.scratch, "rf")
-  buffers.keep_reloading(sessions.find({}) ~= nil)
+  reload.keep_on(sessions.find({}) ~= nil)
   async.run(function()
     for _, hold in ipairs(session.holds) do
       memory.cleanup(session.root, hold)
@@ -92,7 +92,7 @@ local function spawn(session, call)
   vim.bo[session.buf].filetype = "f1"
   vim.bo[session.buf].buflisted = false
   keys.restore_mode(session)
-  buffers.keep_reloading(true)
+  reload.keep_on(true)
 end
 
 ---@param spec f1.Agent

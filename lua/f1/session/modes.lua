@@ -20,12 +20,13 @@ local M = {}
 ---@param call? f1.Invocation
 ---@return f1.Hold
 local function new_hold(session, call)
-  local pointers = {}
-  if call and session.spec.channel == "codex" then
-    pointers.reads =
-      vim.list_extend(vim.list_slice(session.spec.reads), core.lib().codex_fallback_files(call, session.root))
+  local hold = { settings = session.settings }
+  if not call then
+    hold.reads = {} -- a running agent has read its files; the prompt is pointer enough
+  elseif session.spec.channel == "codex" then
+    local fallbacks = core.lib().codex_fallback_files(call, session.root)
+    hold.reads = vim.list_extend(vim.list_slice(session.spec.reads), fallbacks)
   end
-  local hold = { settings = session.settings, pointers = pointers }
   table.insert(session.holds, hold)
   return hold
 end
@@ -52,6 +53,15 @@ local function through_channel(session, call, text)
     return core.await(core.lib().open_channel(session.spec.channel, call, text, session.scratch, session.root))
   end)
   return ok and result or nil, not ok and notify.cause(result) or nil
+end
+
+---@param agent f1.Agent
+---@param call f1.Invocation
+---@return boolean
+local function resumes_deaf(agent, call)
+  return vim.iter({ call.cmd, call.args }):flatten():any(function(word)
+    return vim.list_contains(agent.channel_deaf_with or {}, word:match("^[^=]*"))
+  end)
 end
 
 ---@param session f1.Session
@@ -134,7 +144,10 @@ M.launch = {
     local text = instructions(session)
     local carrying, why_not = through_channel(session, call, text)
     spawn(carrying or call)
-    if carrying then
+    if carrying and resumes_deaf(session.spec, call) then
+      why_not = "a resumed conversation keeps its old instructions"
+    end
+    if not why_not then
       session:set_stage("starting", "waiting for the agent")
       priming.await_start(session)
     else
@@ -155,7 +168,6 @@ function M.prime(session)
     return priming.conclude(session, priming.exchange_inline(session, instructions(session), false))
   end
   local hold = new_hold(session)
-  hold.pointers = { reads = {} } -- the prompt is pointer enough
   prime_with_files(session, hold, function()
     return smart.prepare_context(session.root, nil, hold) and smart.write_rules(session.root, smart.load_rules(), hold)
   end, false)

@@ -23,6 +23,7 @@ local STATUS_PATIENCE = 20000
 ---@field looks? f1.Looks those that the screen is being read with
 ---@field changed_at number when the screen's words last changed
 ---@field ignores_paste? boolean set by delivery: something unknown has the keyboard
+---@field key_at number when the user last pressed one
 ---@field typed string what the user has typed since Enter
 ---@field pasted? boolean F1 has pasted since Enter
 ---@field answers integer how often the user has submitted a message of their own
@@ -54,6 +55,7 @@ function M.new(looks, now)
     answers = 0,
     started_at = now,
     changed_at = now,
+    key_at = -math.huge,
     worked_at = -math.huge,
   }, State)
 end
@@ -72,7 +74,9 @@ function State:on_status(report)
 end
 
 ---@param key string what the user typed or pasted in the terminal
-function State:on_key(key)
+---@param now number
+function State:on_key(key, now)
+  self.key_at = now
   if self.reading.dialog or self.ignores_paste then
     return
   elseif key == "\r" then
