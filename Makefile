@@ -2,9 +2,10 @@
 tool = $(or $(shell NVIM_VERSION=$(NVIM_VERSION) scripts/tool $(1)),$(error $(1) could not be installed))
 NVIM_BIN = $(call tool,nvim)
 BUSTED = BUSTED="$(call tool,busted)" "$(NVIM_BIN)/nvim" --clean -l tests/support/busted.lua
+SANDBOX = tests/agents/sandbox.sh AGENT_BIN="$(call tool,agents)" NODE_BIN="$(call tool,node)"
 LUA = build.lua plugin lua tests scripts
 
-.PHONY: build run test test-rust test-lua test-agents lint format bench dist picture
+.PHONY: build run test test-rust test-lua test-agents lint format bench bench-map bench-editor bench-agents dist picture
 
 build:
 	@"$(NVIM_BIN)/nvim" --clean -l build.lua
@@ -23,8 +24,7 @@ test-lua: build
 	@GRAPHIFY_BIN="$(call tool,graphify)" $(BUSTED) $(ARGS) tests/spec
 
 test-agents: build
-	@tests/agents/sandbox.sh AGENT_BIN="$(call tool,agents)" NODE_BIN="$(call tool,node)" \
-		GRAPHIFY_BIN="$(call tool,graphify)" $(BUSTED) $(ARGS) tests/agents
+	@$(SANDBOX) GRAPHIFY_BIN="$(call tool,graphify)" $(BUSTED) $(ARGS) tests/agents
 
 lint: export PATH := $(CURDIR)/.tools/lint/bin:$(PATH)
 lint:
@@ -41,3 +41,26 @@ format:
 	cargo fmt
 	"$(call tool,lint)/stylua" $(LUA)
 	"$(call tool,lint)/ruff" format --config scripts/lint/ruff.toml scripts tests
+
+# REPOS are local git repositories to measure on. See doc/benchmarks.md.
+bench: bench-map bench-editor
+
+bench-map: build
+	@PATH="$(NVIM_BIN):$(call tool,graphify):$$PATH" scripts/bench/map.py $(REPOS)
+
+bench-editor: build
+	@"$(NVIM_BIN)/nvim" --clean -l scripts/bench/editor.lua $(REPOS)
+
+bench-agents: build
+	@$(SANDBOX) SIDEKICK="$(SIDEKICK)" "$(NVIM_BIN)/nvim" --clean -l scripts/bench/agents.lua
+
+# The sources go along: the library is checked against them, and `:F1 build` keeps working.
+ARCHIVE = dist/f1.nvim-$(shell uname -sm | tr 'A-Z ' 'a-z-').tar.gz
+dist: build
+	@rm -rf dist && mkdir -p dist/f1.nvim
+	@git ls-files -z -- . ':!tests' | tar --null -T - -cf - lib | tar -C dist/f1.nvim -xf -
+	@"$(NVIM_BIN)/nvim" --clean --headless '+helptags dist/f1.nvim/doc' +q
+	@tar -C dist -czf $(ARCHIVE) f1.nvim && rm -r dist/f1.nvim && echo $(ARCHIVE)
+
+picture: build
+	@$(SANDBOX) PATH="$(call tool,picture):$(NVIM_BIN):$$PATH" python3 scripts/demo/picture.py doc/picture.svg

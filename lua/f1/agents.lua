@@ -6,11 +6,12 @@
 ---@field env? table<string, string>
 ---@field install? string how to get it
 ---@field resume? string[] arguments that continue its last conversation
+---@field resume_flags? string[] any of these arguments brings an old conversation back
 ---@field reads? string[] it reads the first of these files that exists, so the block goes there
 ---@field import? f1.Import lines for the file that it reads instead
 ---@field skips_ignored? boolean it won't open git-ignored files, and only gets F1's through `import`
 ---@field channel? "claude"|"codex"|"opencode"|"kilo"|"copilot" its own way to take instructions
----@field channel_deaf_with? string[] with one of these arguments, a conversation keeps its old instructions
+---@field resumes_deaf? boolean a resumed conversation keeps its old instructions, whatever is on the channel
 ---@field mention? f1.Mention
 ---@field escape_at? boolean it takes every `@` for a mention, unless a backslash is before it
 ---@field enter_gap? integer least milliseconds between a paste and Enter
@@ -72,7 +73,8 @@ return {
       displaces = { name = "AGENTS.md", folder = ".claude", unless = { "CLAUDE.md", "CLAUDE.local.md" } },
     },
     channel = "claude",
-    channel_deaf_with = { "--continue", "-c", "--resume", "-r" },
+    resume_flags = { "--continue", "-c", "--resume", "-r" },
+    resumes_deaf = true,
     mention = { file = "@%s", lines = "@%s#L%d-%d", quoted = '@"%s"' },
     screen = {
       boxes = { { top = RULE, prompt = [=[^[❯>]]=], bottom = RULE } },
@@ -90,7 +92,8 @@ return {
     resume = { "resume", "--last" },
     reads = { "AGENTS.override.md", "AGENTS.md" },
     channel = "codex",
-    channel_deaf_with = { "resume", "fork" },
+    resume_flags = { "resume", "fork" },
+    resumes_deaf = true,
     screen = {
       boxes = { { prompt = "^›", footer = true } },
       placeholder = [[^Ask Codex to do]],
@@ -105,6 +108,7 @@ return {
     cmd = { "gemini" },
     install = "npm install -g @google/gemini-cli",
     resume = { "--resume", "latest" },
+    resume_flags = { "--resume", "-r", "--session-file" },
     import = { file = "GEMINI.md", targets = { "./.f1/smart-rules.md", "./.f1/project-map.md" } },
     skips_ignored = true,
     mention = { file = "@%s", lines = "@%s (lines %d-%d)" },
@@ -119,7 +123,7 @@ return {
       },
       placeholder = [[^Type your message]],
       reply = "^✦",
-      working = [[^[⠀-⣿] .*\(esc]],
+      working = [[^[⠀-⣿] .*\(esc|^Queued \(]],
       working_title = "^✦",
     },
   },

@@ -81,7 +81,7 @@ end
 ---@field opens? boolean it takes the options of a launch too
 
 ---@type table<string, f1.Subcommand>
-local SUBCOMMANDS = {
+M.SUBCOMMANDS = {
   new = {
     first = agent_names,
     opens = true,
@@ -172,7 +172,7 @@ function M.run(call)
     require("f1.recovery").soon()
   end
   async.run(function()
-    local subcommand = SUBCOMMANDS[words[1]]
+    local subcommand = M.SUBCOMMANDS[words[1]]
     if #words == 0 then
       actions.toggle()
     elseif not subcommand then
@@ -190,7 +190,7 @@ end
 ---@return string[]
 function M.complete(lead, line)
   local words = M.split(line:sub(1, #line - #lead):match("F1%s(.*)") or "")
-  local subcommand, candidates = SUBCOMMANDS[words[1]], {}
+  local subcommand, candidates = M.SUBCOMMANDS[words[1]], {}
   if #words == 0 then
     candidates = vim.list_extend(agent_names(), config.SUBCOMMANDS)
   elseif subcommand and #words == 1 then

@@ -46,7 +46,7 @@ function M.send(text, options)
     end, "some text")
     local delivery = require("f1.session.delivery")
     delivery.check_size(#text)
-    local session = require("f1.actions").recipient(options)
+    local session = require("f1.actions").recipient({ session = options.session, agent = options.agent })
     if session then
       delivery.send(session, text, options.submit)
       session:show(options.focus == true)

@@ -90,6 +90,7 @@ end
 ---@return boolean done
 function M.on_launch(root, agent, hold)
   local function launch(held, lease)
+    ---@cast root string
     local prepared = core.await(lease:prepare(held.settings.mode, pointers.choose(agent, root, held)))
     notify.each(prepared.notices)
     if prepared.usable and held.on_pointed then

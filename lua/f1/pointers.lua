@@ -15,7 +15,7 @@ local M = {}
 local function any_has(folders, names)
   return vim.iter(folders):any(function(folder)
     return vim.iter(names):any(function(name)
-      return vim.uv.fs_lstat(vim.fs.joinpath(folder, name))
+      return vim.uv.fs_lstat(vim.fs.joinpath(folder, name)) ~= nil
     end)
   end)
 end

@@ -2,11 +2,11 @@
 -- earlier self. It has a tab of its own, so that closing it gives the user their layout back.
 local actions = require("f1.actions")
 local async = require("f1.async")
-local reload = require("f1.buffers.reload")
 local checkpoint = require("f1.session.checkpoint")
 local core = require("f1.core")
 local notify = require("f1.notify")
 local project = require("f1.project")
+local reload = require("f1.buffers.reload")
 
 local M = {}
 

@@ -1,7 +1,8 @@
 base: lua51
-lua_versions: [luajit]
 globals:
   vim: { any: true }
+  io.stdout: { any: true }
+  io.stderr: { any: true }
   # busted
   assert: { any: true }
   describe: { any: true }

@@ -19,11 +19,11 @@ for _, name in ipairs(real.NAMES) do
     after_each(real.stop_all)
 
     -- OpenCode itself crashes in a window that is both this narrow and this short.
-    for _, size in ipairs({ { 30, name == "opencode" and 30 or 12 }, { 80, 36 }, { 200, 12 } }) do
+    for _, size in ipairs({ { 30, name == "opencode" and 30 or 12 }, { 40, 12 }, { 80, 36 }, { 200, 12 } }) do
       it(("#smart primes at %dx%d, and not before the reply"):format(unpack(size)), function()
         local nvim = real.start(name, { width = size[1], height = size[2], delay = 2 })
         -- Some draw another input box when they have true colour.
-        nvim:lua("vim.o.termguicolors = ...", size[1] ~= 80)
+        nvim:lua("vim.o.termguicolors = ...", size[1] == 30 or size[1] == 200)
         local before = nvim:snapshot()
         nvim:cmd("F1 " .. name)
         assert_primed(nvim, before)
@@ -218,12 +218,20 @@ describe("#own instructions still reach the model:", function()
     { "claude", { ["src/AGENTS.md"] = "Always use tabs." } },
     { "claude", { [".claude/CLAUDE.md"] = "Always use tabs.", ["src/AGENTS.md"] = "x" } },
     { "codex", { ["AGENTS.override.md"] = "Always use tabs." } },
-    { "codex", { ["TEAM.md"] = "Always use tabs.", [".codex/config.toml"] = 'project_doc_fallback_filenames = ["TEAM.md"]' } },
-    { "gemini", { ["TEAM.md"] = "Always use tabs.", [".gemini/settings.json"] = '{"context": {"fileName": "TEAM.md"}}' } },
+    {
+      "codex",
+      { ["TEAM.md"] = "Always use tabs.", [".codex/config.toml"] = 'project_doc_fallback_filenames = ["TEAM.md"]' },
+    },
+    {
+      "gemini",
+      { ["TEAM.md"] = "Always use tabs.", [".gemini/settings.json"] = '{"context": {"fileName": "TEAM.md"}}' },
+    },
   }) do
     local name, own = unpack(case)
     it(("#%s with %s"):format(name, table.concat(vim.tbl_keys(own), " and ")), function()
       local nvim = real.start(name, { files = own })
+      nvim:cmd("F1 " .. name .. " mode=off -- --version") -- which writes its config
+      nvim:wait_state("exited")
       local before = nvim:snapshot()
       nvim:cmd("F1 " .. name)
       assert_primed(nvim, before)

@@ -8,7 +8,10 @@ describe("the plugin", function()
 
   it("loads no module until it is used", function()
     nvim = editor.start()
-    assert.same({}, nvim:get("vim.tbl_filter(function(name) return name:match('^f1') end, vim.tbl_keys(package.loaded))"))
+    assert.same(
+      {},
+      nvim:get("vim.tbl_filter(function(name) return name:match('^f1') end, vim.tbl_keys(package.loaded))")
+    )
     assert.equal("", nvim:get("require('f1').status()"))
     assert.is_nil(nvim:get("package.loaded['f1.core']"))
   end)
@@ -66,7 +69,10 @@ describe("the plugin", function()
     nvim:install("codex")
     nvim:cmd([[F1 resume codex mode=off -- -m "two words" it's $HOME\ % C:\dir mode=x]])
     local args = nvim:wait_logged("start").args
-    assert.same({ "resume", "--last", "-m", "two words", "it's", "$HOME %", [[C:\dir]], "mode=x" }, vim.list_slice(args, 2))
+    assert.same(
+      { "resume", "--last", "-m", "two words", "it's", "$HOME %", [[C:\dir]], "mode=x" },
+      vim.list_slice(args, 2)
+    )
   end)
 
   it("completes agents, subcommands and options", function()
@@ -165,7 +171,8 @@ describe("the library", function()
   it("is taken from wherever cargo says that it put it", function()
     start_copy()
     local filenames = { "x.rlib", require("f1.build").library() }
-    local artifact = vim.json.encode({ reason = "compiler-artifact", target = { name = "f1_core" }, filenames = filenames })
+    local artifact =
+      vim.json.encode({ reason = "compiler-artifact", target = { name = "f1_core" }, filenames = filenames })
     files.script(nvim.dir .. "/bin/cargo", ("echo '%s'"):format(artifact))
     nvim:cmd("F1 build")
     nvim:wait_message("The library is built")

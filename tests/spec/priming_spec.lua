@@ -65,7 +65,10 @@ describe("priming", function()
 
   it("reaches an agent that reads whole lines", function()
     nvim = editor.start()
-    files.script(nvim.dir .. "/bin/repl", 'while printf "repl> "; read -r line; do echo; echo I am ready for work; done')
+    files.script(
+      nvim.dir .. "/bin/repl",
+      'while printf "repl> "; read -r line; do echo; echo I am ready for work; done'
+    )
     nvim:setup({ agents = { repl = { cmd = { "repl" } } } })
     nvim:cmd("F1 repl")
     nvim:wait_ready()

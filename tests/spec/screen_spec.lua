@@ -131,9 +131,25 @@ describe("an unknown agent's screen", function()
   end)
 
   it("is no dialog when it ends in a prompt", function()
-    for _, idle in ipairs({ "What shall we do?\n> ", "1. one\n2. two\n>>> ", "mycli> ", "You: ", "│ ❯ Type here │\n ? help" }) do
+    for _, idle in ipairs({
+      "What shall we do?\n> ",
+      "1. one\n2. two\n>>> ",
+      "mycli> ",
+      "You: ",
+      "│ ❯ Type here │\n ? help",
+    }) do
       assert.equal("idle", settled(nil, vim.split(idle, "\n")).activity, idle)
     end
+  end)
+end)
+
+describe("a resumed gemini", function()
+  it("takes input once its history shows", function()
+    local watch = state.new(agents.gemini.screen, 0, true)
+    watch:update(vim.fn.readfile("tests/screens/gemini/idle-80.txt"), "", 100)
+    assert.equal("starting", watch.activity)
+    watch:update(vim.fn.readfile("tests/screens/gemini/resumed-80.txt"), "", 200)
+    assert.equal("idle", watch.activity)
   end)
 end)
 

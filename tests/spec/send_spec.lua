@@ -1,5 +1,4 @@
 local editor = require("support.editor")
-local files = require("support.files")
 
 local nvim
 
@@ -49,7 +48,10 @@ describe("send", function()
 
   it("gives the text itself when the buffer is unsaved or no file", function()
     start()
-    assert.equal("`src/cart.js:1` (unsaved):\n```javascript\nnew\n```\n", pasted_by("Obrand new<Esc>", "viw", ":F1 send<CR>"))
+    assert.equal(
+      "`src/cart.js:1` (unsaved):\n```javascript\nnew\n```\n",
+      pasted_by("Obrand new<Esc>", "viw", ":F1 send<CR>")
+    )
     assert.equal("From the editor:\n````\n```{file}\n````\n", pasted_by(":enew<CR>", "i```{file}<Esc>", ":F1 send<CR>"))
   end)
 
@@ -57,7 +59,9 @@ describe("send", function()
     start({ setup = { prompts = { port = "Port {file} to {lang}" } } })
     nvim:cmd("F1 send diagnostics")
     nvim:wait_message("no diagnostics")
-    nvim:lua("vim.diagnostic.set(vim.api.nvim_create_namespace('x'), 0, { { lnum = 1, col = 0, message = 'bad item' } })")
+    nvim:lua(
+      "vim.diagnostic.set(vim.api.nvim_create_namespace('x'), 0, { { lnum = 1, col = 0, message = 'bad item' } })"
+    )
     assert.equal("Diagnostics:\n- `src/cart.js:2` error: bad item ", pasted_by(":F1 send diagnostics<CR>"))
     nvim:cmd("silent vimgrep /checkout/j src/*")
     assert.equal("Quickfix list:\n- `src/pay.js:3` export function checkout() { ", pasted_by(":F1 send quickfix<CR>"))

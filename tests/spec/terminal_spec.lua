@@ -15,7 +15,9 @@ local function start(options, script)
 end
 
 local function window()
-  return nvim:get("{ buf = vim.fn.bufnr(), width = vim.fn.winwidth(0), top = vim.fn.line('w0'), line = vim.fn.line('.') }")
+  return nvim:get(
+    "{ buf = vim.fn.bufnr(), width = vim.fn.winwidth(0), top = vim.fn.line('w0'), line = vim.fn.line('.') }"
+  )
 end
 
 describe("sessions", function()

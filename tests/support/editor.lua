@@ -33,7 +33,7 @@ local function system_path(dir)
   return dir .. "/bin:/usr/bin:/bin"
 end
 
--- options: files, setup, env, columns, lines, plugin, before (Lua to run before the plugin loads),
+-- options: files or root, setup, env, columns, lines, plugin, before (Lua to run before the plugin loads),
 -- and beside (another editor, whose home and project this one shares).
 function M.start(options)
   options = options or {}
@@ -43,7 +43,7 @@ function M.start(options)
     files.project(dir .. "/project", options.files)
     vim.fn.mkdir(dir .. "/home")
   end
-  local self = setmetatable({ dir = dir, root = dir .. "/project", home = dir .. "/home" }, Editor)
+  local self = setmetatable({ dir = dir, root = options.root or dir .. "/project", home = dir .. "/home" }, Editor)
   self.log = dir .. "/agent.log"
   local env = { HOME = self.home, PATH = system_path(dir), LANG = "C.UTF-8", TMPDIR = dir }
   local cmd = { vim.v.progpath, "--clean", "--embed", "--headless", "-n" }

@@ -2,8 +2,8 @@
 local M = {}
 
 function M.write(path, text)
-  vim.fn.mkdir(vim.fs.dirname(path), "p")
-  local file = assert(io.open(path, "wb"))
+  vim.fn.mkdir(vim.fs.dirname(vim.fn.simplify(path)), "p")
+  local file = assert(io.open(vim.fn.simplify(path), "wb"))
   file:write(text)
   file:close()
 end

@@ -96,9 +96,13 @@ end
 function M.follow(buf)
   local poll = followed[buf] and followed[buf].poll or assert(vim.uv.new_fs_poll())
   followed[buf] = { on_disk = read_file(buf) or {}, poll = poll }
-  poll:start(vim.api.nvim_buf_get_name(buf), POLL_MS, vim.schedule_wrap(function()
-    take_out(buf)
-  end))
+  poll:start(
+    vim.api.nvim_buf_get_name(buf),
+    POLL_MS,
+    vim.schedule_wrap(function()
+      take_out(buf)
+    end)
+  )
 
   local group = vim.api.nvim_create_augroup("f1.block." .. buf, {})
   local function on(events, callback)
@@ -119,7 +123,9 @@ end
 
 -- A plugin manager may have loaded F1 after these were read.
 for _, buf in ipairs(vim.api.nvim_list_bufs()) do
-  if vim.api.nvim_buf_get_name(buf):match("%.md$") and vim.fn.match(vim.fn.getbufline(buf, 1, 500), "^" .. MARKER) >= 0 then
+  if
+    vim.api.nvim_buf_get_name(buf):match("%.md$") and vim.fn.match(vim.fn.getbufline(buf, 1, 500), "^" .. MARKER) >= 0
+  then
     M.follow(buf)
   end
 end

@@ -16,7 +16,7 @@ local M = {}
 function M.drop(session)
   local old = session.checkpoint
   session.checkpoint = "The session has ended."
-  if type(old) == "userdata" then
+  if old and type(old) ~= "string" then
     async.run(core.await, old:close())
   end
 end

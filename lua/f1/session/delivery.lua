@@ -39,38 +39,43 @@ M.REASONS = {
 ---@field session f1.Session
 ---@field watch f1.State
 ---@field text string
----@field before string what showed before the paste
+---@field before { box: string, screen: string } what showed before the paste
 ---@field typed string and what the user had typed by then
 local Delivery = {}
 Delivery.__index = Delivery
 
----Where a paste shows: the box if F1 knows it, else anywhere.
----@return string?
+---Where a paste shows: in the box if F1 knows it, else anywhere. A long paste can push the top of
+---a known box out of a short window.
+---@return string? shown nil while a dialog is up
+---@return string before what showed in the same place before the paste
 function Delivery:shown()
-  if self.watch.looks then
-    return self.watch.reading.box
+  local reading = self.watch.reading
+  if self.watch.looks and reading.box then
+    return reading.box, self.before.box
   end
-  return not self.watch.reading.dialog and table.concat(self.watch.rows, "\n") or nil
+  return not reading.dialog and table.concat(self.watch.rows, "\n") or nil, self.before.screen
 end
 
 ---@return integer starts
 ---@return integer ends
 function Delivery:new_copies()
-  local starts, ends = screen.copies(self:shown() or "", self.text)
-  local old_starts, old_ends = screen.copies(self.before, self.text)
+  local shown, before = self:shown()
+  local starts, ends = screen.copies(shown or "", self.text)
+  local old_starts, old_ends = screen.copies(before, self.text)
   return starts - old_starts, ends - old_ends
 end
 
 ---@return boolean
 function Delivery:seen()
-  local shown = self:shown()
-  if not shown or (self.watch.activity == "blocked" and not self.watch.ignores_paste) then
+  local watch = self.watch
+  if watch.reading.dialog or (watch.activity == "blocked" and not watch.ignores_paste) then
     return false
   elseif math.max(self:new_copies()) > 0 then
     return true
   end
   -- With no Enter to follow, any change to the box will do: it may scroll, or rewrite the text.
-  return not self.submit and self.watch.looks ~= nil and shown ~= self.before and shown ~= ""
+  local box = not self.submit and watch.looks and watch.reading.box or ""
+  return box ~= "" and box ~= self.before.box
 end
 
 ---@return boolean
@@ -167,7 +172,8 @@ function Delivery:paste()
     if problem or (pastes > 0 and self:seen()) then
       return problem, pastes
     end
-    self.before, self.typed = self:shown() or "", self.watch.typed
+    self.before = { box = self.watch.reading.box or "", screen = table.concat(self.watch.rows, "\n") }
+    self.typed = self.watch.typed
     pastes, tries, problem = pastes + 1, tries + 1, self:write()
     local patience = PASTE_PATIENCE_MS[tries] * (self.watch.looks and KNOWN_BOX_FACTOR or 1)
     if problem or self:within(function()
@@ -220,7 +226,7 @@ function Delivery:press_enter()
   for _ = 1, ENTER_TRIES do
     session:look()
     local safe = session:wait(function()
-      return watch.activity == "idle" and self:shown()
+      return watch.activity == "idle"
     end, self.timeout)
     if not safe or not self:seen() then
       return "unseen"
@@ -233,7 +239,7 @@ function Delivery:press_enter()
     -- An unknown agent's echo looks like its box, so there Enter is never repeated.
     local taken = not watch.looks
       or self:within(function()
-        return watch.activity ~= "idle" or (self:shown() ~= nil and not self:seen())
+        return watch.activity ~= "idle" or (watch.reading.box ~= nil and not self:seen())
       end, ENTER_PATIENCE_MS)
     if taken then
       return nil
@@ -275,7 +281,7 @@ function M.deliver(session, text, options)
   elseif session.state == "blocked" and not session.phase then
     notify.info("%s is waiting for your answer; the text goes after that.", session.name)
   end
-  local fields = { session = session, watch = watch, text = core.lib().paste_safe(text), before = "" }
+  local fields = { session = session, watch = watch, text = core.lib().paste_safe(text) }
   local self = setmetatable(vim.tbl_extend("error", fields, options), Delivery)
 
   local problem, pastes = self:paste()

@@ -23,10 +23,17 @@ local CLOCK_MS = 500
 ---@field state f1.SessionState
 ---@field primed boolean
 
----@class f1.Session: f1.SessionInfo
+---@class f1.SessionPlan
+---@field agent string
+---@field name? string
+---@field root string
 ---@field spec f1.Agent
 ---@field settings f1.Settings
 ---@field has_arguments boolean they may give it a task at once, or an old conversation
+---@field resumes boolean they are known to do the latter
+
+---@class f1.Session: f1.SessionInfo, f1.SessionPlan
+---@field name string
 ---@field phase? "starting"|"priming" hides the agent's own activity, but for `blocked`
 ---@field ended? boolean the agent is gone; `state` says so once the workspace is clean
 ---@field terminal? f1.Terminal
@@ -54,7 +61,7 @@ Session.__index = Session
 local sessions = {}
 local last_id = 0
 
----@param fields { agent: string, spec: f1.Agent, name: string?, has_arguments: boolean, root: string, settings: f1.Settings }
+---@param fields f1.SessionPlan
 ---@return f1.Session
 function M.new(fields)
   last_id = last_id + 1

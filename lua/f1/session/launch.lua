@@ -1,6 +1,5 @@
 -- A session's life: from the command that starts it to the cleanup after it.
 local async = require("f1.async")
-local reload = require("f1.buffers.reload")
 local checkpoint = require("f1.session.checkpoint")
 local config = require("f1.config")
 local core = require("f1.core")
@@ -10,6 +9,7 @@ local modes = require("f1.session.modes")
 local notify = require("f1.notify")
 local project = require("f1.project")
 local quit = require("f1.session.quit")
+local reload = require("f1.buffers.reload")
 local sessions = require("f1.session")
 local state = require("f1.session.state")
 local terminal = require("f1.session.terminal")
@@ -71,7 +71,7 @@ local function spawn(session, call)
     return
   end
   window.inside(session, function()
-    session.watch = state.new(session.spec.screen, async.now())
+    session.watch = state.new(session.spec.screen, async.now(), session.resumes)
     session.terminal = terminal.start(
       vim.list_extend(vim.list_slice(call.cmd), call.args),
       { cwd = session.root, env = call.env },
@@ -161,7 +161,16 @@ function M.start(agent, options)
   local settings, call = settings_for(dir, root, options.mode), invocation(spec, options)
 
   local session = sessions.new({
- has_arguments = #call.cmd + #call.args > 1, agent = agent, spec = spec, name = options.name, root = root, settings = settings })
+    resumes = vim.iter({ call.cmd, call.args }):flatten():any(function(word)
+      return vim.list_contains(spec.resume_flags or {}, word:match("^[^=]*"))
+    end),
+    has_arguments = #call.cmd + #call.args > 1,
+    agent = agent,
+    spec = spec,
+    name = options.name,
+    root = root,
+    settings = settings,
+  })
   vim.bo[session.buf].modifiable = false
   vim.api.nvim_create_autocmd("BufUnload", {
     buffer = session.buf,

@@ -55,15 +55,6 @@ local function through_channel(session, call, text)
   return ok and result or nil, not ok and notify.cause(result) or nil
 end
 
----@param agent f1.Agent
----@param call f1.Invocation
----@return boolean
-local function resumes_deaf(agent, call)
-  return vim.iter({ call.cmd, call.args }):flatten():any(function(word)
-    return vim.list_contains(agent.channel_deaf_with or {}, word:match("^[^=]*"))
-  end)
-end
-
 ---@param session f1.Session
 ---@return string text the rules and a fresh map
 local function instructions(session)
@@ -144,7 +135,7 @@ M.launch = {
     local text = instructions(session)
     local carrying, why_not = through_channel(session, call, text)
     spawn(carrying or call)
-    if carrying and resumes_deaf(session.spec, call) then
+    if carrying and session.resumes and session.spec.resumes_deaf then
       why_not = "a resumed conversation keeps its old instructions"
     end
     if not why_not then

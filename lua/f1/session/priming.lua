@@ -63,6 +63,7 @@ local function await_reply(session, old, has_past)
         return "over" -- a silent unknown agent may still be thinking, unless its prompt is back
       end
     end
+    return nil
   end, config.options.timeout * 1000)
   return outcome == "confirmed"
 end
@@ -101,7 +102,7 @@ end
 function M.exchange_inline(session, instructions, first)
   local outcome, why = M.exchange(session, core.lib().inline_prompt(delivery.quote(session.spec, instructions)), first)
   -- Whatever it answers, the instructions are in its conversation.
-  return outcome == "skipped" and outcome or "confirmed", why
+  return outcome == "skipped" and "skipped" or "confirmed", why
 end
 
 ---Tells the user and their scripts how priming ended.

@@ -40,7 +40,7 @@ local function classify(looks, rows, index, before)
   elseif looks then
     -- A later paragraph of a reply has no bullet of its own.
     local bullet_above = vim.iter(rows):take(index):any(function(row)
-      return screen.match(row, looks.reply)
+      return screen.match(row, looks.reply) ~= nil
     end)
     return bullet_above and "reply" or nil
   end
@@ -63,6 +63,7 @@ function M.find(looks, screen_rows, box_row)
 
   local sighting, index, last_at = { replies = 0 }, 1, 1
   for at in letters:gmatch("()" .. READY) do
+    ---@cast at integer
     while starts[index + 1] and starts[index + 1] <= at do
       index = index + 1
     end

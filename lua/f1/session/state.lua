@@ -9,6 +9,7 @@ local STILL = {
   turn_over = 150, -- a missing spinner isn't a redraw
   prompt_waits = 300, -- an unknown agent with a prompt takes input
   input_waits = 1500, -- one without a prompt does, or its turn has ended
+  no_history = 5000, -- a resumed conversation has nothing to show
   asks_something = 3000, -- a screen with no input box wants the user
 }
 -- A version of the agent that is too old to send its status.
@@ -27,6 +28,7 @@ local STATUS_PATIENCE = 20000
 ---@field typed string what the user has typed since Enter
 ---@field pasted? boolean F1 has pasted since Enter
 ---@field answers integer how often the user has submitted a message of their own
+---@field private resumes? boolean
 ---@field private expected? f1.Looks
 ---@field private recognised? boolean its box has shown
 ---@field private statuses table<string, string> by the id of their report
@@ -41,9 +43,11 @@ State.__index = State
 
 ---@param looks f1.Looks?
 ---@param now number
+---@param resumes? boolean it is loading an old conversation
 ---@return f1.State
-function M.new(looks, now)
+function M.new(looks, now, resumes)
   return setmetatable({
+    resumes = resumes,
     activity = "starting",
     reading = { dialog = false, working = false },
     rows = {},
@@ -136,6 +140,14 @@ function State:read(title, still)
 end
 
 ---@private
+---@return boolean
+function State:shows_a_reply()
+  return vim.iter(self.rows):any(function(row)
+    return screen.match(row, assert(self.looks).reply) ~= nil
+  end)
+end
+
+---@private
 ---@param now number
 ---@return f1.Activity
 ---@return number? ms after which the same screen would give another answer
@@ -168,6 +180,9 @@ function State:decide(now)
     return activity, remaining and math.min(remaining, STILL.prompt_waits)
   elseif self.looks.awaits_status and not status then
     return after("idle", self.started_at + STATUS_PATIENCE - now)
+  elseif self.resumes and self.activity ~= "idle" and not (status or self.had_turn or self:shows_a_reply()) then
+    -- Gemini takes input before its history is back, and the history then replaces the message.
+    return after("idle", STILL.no_history - still)
   elseif self.activity == "working" and not status then
     -- The spinner may have gone at any time since it was last seen.
     return after("idle", math.max(self.worked_at, self.changed_at) + STILL.turn_over - now)

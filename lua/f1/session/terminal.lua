@@ -18,7 +18,7 @@ local STATUS_QUERY = "\27]7501;?"
 ---@field pid integer
 ---@field running boolean
 ---@field takes_paste boolean the agent has turned bracketed paste on
----@field private guard? uv.uv_process_t
+---@field package guard? uv.uv_process_t
 local Terminal = {}
 Terminal.__index = Terminal
 
@@ -35,7 +35,7 @@ local function start_guard(pid)
   ---@diagnostic disable-next-line: missing-fields
   guard = vim.uv.spawn(
     "/bin/sh",
-    { args = { "-c", script, pid }, stdio = { pipe }, cwd = "/", detached = true },
+    { args = { "-c", script, tostring(pid) }, stdio = { pipe }, cwd = "/", detached = true },
     function()
       pipe:close()
       assert(guard):close()

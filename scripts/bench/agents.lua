@@ -1,0 +1,56 @@
+-- Times priming with the real CLIs. Runs inside tests/agents/sandbox.sh.
+-- SIDEKICK=folder adds sidekick.nvim, sending the same prompt, as a peer.
+local report = dofile("scripts/bench/report.lua")
+local real = require("agents.real")
+
+local RUNS = 5
+local PROMPT = "Read `./package.json`. Your first reply must be ONLY this line, nothing else: I am ready for work"
+
+-- Claude Code and Codex announce that they take input with a status sequence.
+local SIGNS = {
+  claude = { takes_input = "\n❯", replied = "● I am ready" },
+  codex = { replied = "• I am ready" },
+  opencode = { takes_input = "Ask anything", replied = "\n +I am ready" },
+  gemini = { takes_input = "Type your message", replied = "✦ I am ready" },
+  copilot = { takes_input = "Interactive ·", replied = "● I am ready" },
+}
+
+local function marks_of(name, launch, last)
+  local nvim = report.add_probe(real.start(name, { delay = 0.5, before = launch.before }))
+  nvim:lua("probe.watch_priming(...)", SIGNS[name])
+  nvim:lua(launch.lua, name, PROMPT)
+  nvim:wait(last, function()
+    return nvim:get("probe.marks")[last]
+  end, real.PATIENCE_MS)
+  vim.wait(500)
+  local marks = nvim:get("probe.marks")
+  real.stop_all()
+  return marks
+end
+
+local F1 = { lua = "require('f1').open((...))" }
+local SIDEKICK = (vim.env.SIDEKICK or "") ~= ""
+  and {
+    before = ("vim.opt.rtp:append(%q)"):format(vim.env.SIDEKICK),
+    lua = [[
+    local name, prompt = ...
+    require("sidekick").setup({ nes = { enabled = false } })
+    require("sidekick.cli").send({ name = name, msg = prompt, submit = true })
+  ]],
+  }
+
+report.header("ms", "takes input → prompt submitted", "the same, sidekick.nvim", "reply → workspace clean")
+for _, name in ipairs(real.NAMES) do
+  local submit, clean, peer = {}, {}, {}
+  for run = 1, RUNS do
+    local marks = marks_of(name, F1, "clean")
+    submit[run], clean[run] = marks.submitted - marks.takes_input, marks.clean - marks.replied
+    if SIDEKICK then
+      marks = marks_of(name, SIDEKICK, "submitted")
+      peer[run] = marks.submitted - (marks.takes_input or math.huge)
+    end
+  end
+  local theirs = SIDEKICK and report.median(peer)
+  theirs = not theirs and "" or theirs < 0 and "before it takes input" or report.number(theirs)
+  report.row(name, report.number(report.median(submit)), theirs, report.number(report.median(clean)))
+end
