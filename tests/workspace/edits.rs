@@ -1,6 +1,6 @@
 //! Whatever anyone changes while F1's lines are in place survives the cleanup.
 
-use crate::support::{BLOCK, IMPORT, MAP, START};
+use crate::support::{BLOCK, MAP, START};
 use crate::tree::Tree;
 
 const MINE: &str = "# Title\n\nOne.\n";

@@ -30,9 +30,9 @@ end
 function M.load(root)
   local lines, taken, own = {}, {}, path_of(root)
   for name in vim.fs.dir(vim.fs.dirname(own)) do
-    local pid = tonumber(name:match("%-(%d+)%.md$")) --[[@as integer?]]
-    local path = pid and path_of(root, pid)
-    if path and vim.fs.basename(path) == name and (path == own or vim.uv.kill(pid, 0) ~= 0) then
+    local pid = math.floor(tonumber(name:match("%-(%d+)%.md$")) or 0)
+    local path = path_of(root, pid)
+    if vim.fs.basename(path) == name and (path == own or vim.uv.kill(pid, 0) ~= 0) then
       vim.list_extend(lines, vim.fn.readfile(path))
       taken[#taken + 1] = path ~= own and path or nil
     end

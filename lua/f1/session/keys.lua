@@ -20,8 +20,8 @@ function M.place_at(row, column, root)
   -- Frames and bullets touch the path in some agents; blanks of the same length keep the column.
   row = row:gsub("\226[\128-\175].", "   ")
   for first, word, after in row:gmatch("()([^%s`'\"<>,;]+)()") do
-    ---@cast first integer
-    ---@cast after integer
+    ---@cast first +integer, -string
+    ---@cast after +integer, -string
     if after > column then
       -- Brackets may be around a path, as in `Read(a.lua)`, or part of it, as in `app/(shop)/[id].tsx`.
       local inner = row:sub(first, math.max(first, column)):match("[^([]*$")

@@ -63,7 +63,7 @@ function M.find(looks, screen_rows, box_row)
 
   local sighting, index, last_at = { replies = 0 }, 1, 1
   for at in letters:gmatch("()" .. READY) do
-    ---@cast at integer
+    ---@cast at +integer, -string
     while starts[index + 1] and starts[index + 1] <= at do
       index = index + 1
     end
