@@ -53,7 +53,11 @@ local opencode = {
   channel = "opencode",
   mention = { file = "@%s", lines = "@%s#%d-%d" },
   screen = {
-    boxes = { { top = [[^(\s*┃)@!]], prompt = [[^\s*┃]], bottom = [[^\s*╹]], footer = true } },
+    boxes = {
+      { top = [[^(\s*┃)@!]], prompt = [[^\s*┃]], bottom = [[^\s*╹]], footer = true },
+      -- In a short window its footer is drawn over the left of the box's last rows.
+      { top = [[^\s*$]], prompt = [[^\s*┃]], bottom = [[▀{8}\s*$]], footer = true },
+    },
     placeholder = [[^Ask anything]],
     reply = [=[^\s+[^┃ ]]=],
     working = [[[⬝■]{3}|esc (again to )?interrupt]],

@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
 use super::project::{Entry, Project};
@@ -18,7 +18,7 @@ const IDLE_CHURN: f32 = 0.1;
 /// How much of the mean churn of its folder a file gets.
 const NEIGHBOURS: f32 = 0.5;
 const CHURN_POWER: f32 = 0.45;
-const USERS_POWER: f32 = 0.15;
+const USERS_POWER: f32 = 0.1;
 const SIZE_POWER: f32 = 0.55;
 const LENGTH_POWER: f32 = 0.8;
 const COMMON_NAME_POWER: f32 = 0.1;
@@ -78,7 +78,7 @@ pub fn first_guess(entry: &Entry) -> f32 {
 fn heat(entry: &Entry, around: f32, users: usize) -> f32 {
     let by_role = match entry.role {
         Role::Source => 1.0,
-        Role::Aside => 0.25,
+        Role::Aside => 0.5,
         _ => 0.01 / (1 + entry.file.path.matches('/').count()).pow(2) as f32,
     };
     let activity = IDLE_CHURN + entry.churn + NEIGHBOURS * around;
@@ -95,18 +95,21 @@ fn symbols(entry: &Entry, heat: f32) -> Vec<(Symbol<'_>, f32)> {
     let mut symbols: Vec<_> = symbols.map(|symbol| (symbol, 0.0)).collect();
     // In a large file, each change has more places to fall.
     let per_line = NAME_TO_FILE * heat / bulk(entry).sqrt();
+    let mut lines: FxHashMap<&str, u32> = FxHashMap::default();
+    for (symbol, _) in &symbols {
+        *lines.entry(symbol.name).or_default() += symbol.length;
+    }
     let mut longest_first: Vec<_> = symbols.iter_mut().collect();
     longest_first.sort_by_key(|(symbol, _)| Reverse(symbol.length));
-    let mut seen = FxHashSet::default();
     for (symbol, worth) in longest_first {
         let by_kind = match symbol.kind {
             Kind::Function => 1.0,
             Kind::Type => 0.8,
             Kind::Value => 0.2,
         };
-        // The second `new` or `fmt` of a file tells little.
-        let by_novelty = if seen.insert(symbol.name) { 1.0 } else { 0.05 };
-        *worth = per_line * (symbol.length as f32).powf(LENGTH_POWER) * by_kind * by_novelty;
+        // One `new` or `fmt` leads a reader to all those of its file, so the second tells little.
+        let (length, by_novelty) = lines.remove(symbol.name).map_or((symbol.length, 0.05), |all| (all, 1.0));
+        *worth = per_line * (length as f32).powf(LENGTH_POWER) * by_kind * by_novelty;
     }
     symbols
 }

@@ -68,7 +68,7 @@ for _, name in ipairs(real.NAMES) do
 
     it("#approval sends nothing into an approval dialog", function()
       local asks = { OPENCODE_CONFIG_CONTENT = '{"permission": {"bash": "ask"}}' }
-      local nvim = real.start(name, { env = asks })
+      local nvim = real.start(name, { env = asks, delay = 0.5 })
       nvim:cmd("F1 " .. name .. (name == "claude" and " -- --permission-mode manual" or ""))
       nvim:wait_ready(1, real.PATIENCE_MS)
       real.say(nvim, "RUN: touch made.txt")
