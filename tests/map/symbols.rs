@@ -180,3 +180,15 @@ fn links_lead_to_the_definitions() {
         [(1, None), (3, Some("Café")), (4, Some("pay"))]
     );
 }
+
+#[test]
+fn spare_room_goes_to_no_banner_and_no_signature_that_repeats_the_name() {
+    let project = Project::new(&[
+        ("a.php", "<?php\n/** The Till framework */\n\nfunction ring() {}\n"),
+        ("b.php", "<?php\n/** The Till framework */\n\nfunction void() {}\n"),
+        ("c.sh", "# Counts the drawer.\n\ncount() {\n  :\n}\n# Opens it.\nunlock() {\n  :\n}\n"),
+    ]);
+    let text = project.map().text;
+    assert!(!text.contains("framework"), "{text}");
+    assert_has(&text, &["- c.sh: count unlock\n  Counts the drawer.\n  - unlock: Opens it.\n"]);
+}

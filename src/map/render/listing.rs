@@ -107,7 +107,8 @@ impl<'a> Listed<'a> {
     /// The line for `name` below its file's.
     pub fn detail(&self, name: &Name<'a>, Description { signature, doc }: Description) -> Option<Text<'a>> {
         let around = signature.as_deref().and_then(|it| split_at_word(it, name.text));
-        let head = match around {
+        let says_more = |around: &(&str, &str)| !matches!(around, ("" | "function ", "()"));
+        let head = match around.filter(says_more) {
             Some((before, after)) => Text::of("`").and(before).then(self.link(name)).and(after).and("`"),
             None => doc.as_ref().map(|_| self.link(name))?,
         };

@@ -117,6 +117,15 @@ fn best_density(base: (f32, f32), mut parts: Vec<(f32, f32)>) -> f32 {
     density(parts.into_iter().fold(base, grow))
 }
 
+/// A comment that heads several files is the project's banner, and says what none of them is for.
+fn unshared(docs: &[(usize, String)]) -> impl Iterator<Item = (usize, &str)> {
+    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+    for (_, doc) in docs {
+        *counts.entry(doc).or_default() += 1;
+    }
+    docs.iter().map(|(index, doc)| (*index, doc.as_str())).filter(move |(_, doc)| counts[doc] == 1)
+}
+
 impl Packer<'_, '_> {
     /// Takes `bytes` of the room, if that leaves `keep`.
     fn spend(&mut self, bytes: usize, keep: usize) -> bool {
@@ -174,9 +183,7 @@ impl Packer<'_, '_> {
             }
             let text = file.entry.file.read(root).unwrap_or_default();
             let lines: Vec<_> = text.lines().collect();
-            docs.extend(
-                describe::file(&lines).map(|doc| ((index, None), Text::of("  ").and(&doc).end_line())),
-            );
+            docs.extend(describe::file(&lines).map(|doc| (index, doc)));
             for (place, name) in file.names.iter().enumerate().filter(|(_, it)| it.is_chosen && it.is_defined)
             {
                 let detail = file.detail(name, describe::definition(&lines, name.line as usize - 1));
@@ -184,7 +191,8 @@ impl Packer<'_, '_> {
             }
         }
         details.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-        for ((index, place), text) in docs.into_iter().chain(details.into_iter().map(|(_, detail)| detail)) {
+        let docs = unshared(&docs).map(|(index, doc)| ((index, None), Text::of("  ").and(doc).end_line()));
+        for ((index, place), text) in docs.chain(details.into_iter().map(|(_, detail)| detail)) {
             if self.spend(text.size() + self.cost_to_open((index, None), LINE_SIZE), 0) {
                 self.opened.insert((index, None));
                 let file = &mut self.files[index];

@@ -10,7 +10,7 @@ const MAX_COMMENT_LINES: usize = 80;
 const COMMENT_MARKS: [&str; 5] = ["//", "/*", "*", "--", "#"];
 const DOCSTRING_MARKS: [&str; 2] = ["\"\"\"", "'''"];
 /// Words that give away a licence or an instruction to a tool.
-const BOILERPLATE: [&str; 14] = [
+const BOILERPLATE: [&str; 15] = [
     "copyright",
     "license",
     "licence",
@@ -22,6 +22,7 @@ const BOILERPLATE: [&str; 14] = [
     "go:build",
     "shellcheck",
     "nolint",
+    "resharper",
     "prettier-ignore",
     "todo",
     "type: ignore",
