@@ -15,6 +15,7 @@ use crate::checkpoint::{Checkpoint, FileChange};
 use crate::complete::Names;
 use crate::graphify::{self, Graph};
 use crate::map::{self, Map};
+use crate::process::Guard;
 use crate::task::{Cancel, Task};
 use crate::workspace::{self, Cleanup, Lease, Pending};
 use crate::{config, prompt, rules, tty};
@@ -49,12 +50,16 @@ fn f1_core(lua: &Lua) -> LuaResult<LuaTable> {
             Ok(channel::codex_fallback_files(&call, &root))
         })?,
         tty_input: lua.create_function(|_, device: PathBuf| Ok(Serde(tty::input(&device).unwrap_or_default())))?,
+        guard: lua.create_function(|_, leader: u32| Ok(Guard::start(leader)))?,
 
         build_map: lua.create_function(build_map)?,
         list_paths: lua.create_function(|_, (root, ignore_dirs): (PathBuf, Vec<String>)| task(move |cancel| {
             let paths = map::files(&root, &ignore_dirs, cancel)?;
             Ok(Names::new(paths.iter().filter_map(|path| Some(path.to_str()?.replace(std::path::MAIN_SEPARATOR, "/")))))
         }))?,
+        has_below: lua.create_function(|_, (root, name): (PathBuf, String)| {
+            task(move |cancel| map::has_below(&root, &name, cancel))
+        })?,
         update_graph: lua.create_function(|_, (cache, root, program): (PathBuf, PathBuf, PathBuf)| {
             task(move |cancel| Graph::new(&cache, &root).update(&program, graphify::TIME_LIMIT, cancel))
         })?,
@@ -198,6 +203,15 @@ impl LuaUserData for Shared<Checkpoint> {
                 drop(this);
                 Ok(true)
             })
+        });
+    }
+}
+
+impl LuaUserData for Guard {
+    fn add_methods<M: LuaUserDataMethods<Self>>(methods: &mut M) {
+        methods.add_method_once("dismiss", |_, this, ()| {
+            this.dismiss();
+            Ok(())
         });
     }
 }

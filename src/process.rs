@@ -1,7 +1,8 @@
-//! Runs a program with a time limit, and leaves none of its processes behind.
+//! Runs programs with a time limit, and sees that no process is left behind.
 
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -56,6 +57,31 @@ fn wait(child: &mut Child, limit: Duration, cancel: &Cancel) -> Result<ExitStatu
         cancel.check()?;
         if started.elapsed() >= limit {
             return Err(TimedOut(limit).into());
+        }
+    }
+}
+
+/// Ends a process group if Neovim is killed, which leaves no time to do it: a shell waits for its pipe
+/// from Neovim to close. Without that shell, as on Windows, there is no guard.
+pub struct Guard(JoinHandle<io::Result<Child>>);
+
+impl Guard {
+    /// On a thread, since starting a program waits for a free core.
+    pub fn start(leader: u32) -> Self {
+        let mut command = Command::new("/bin/sh");
+        command
+            .args(["-c", r#"read _; sleep 1; kill -s KILL -- "-$0""#, &leader.to_string()])
+            .current_dir("/");
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        Self(thread::spawn(move || command.spawn()))
+    }
+
+    pub fn dismiss(self) {
+        if let Ok(Ok(mut shell)) = self.0.join() {
+            let _ = shell.kill();
+            thread::spawn(move || shell.wait());
         }
     }
 }

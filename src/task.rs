@@ -8,8 +8,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
+
+/// A shorter one can't have used much memory.
+const LONG_TASK: Duration = Duration::from_millis(10);
 
 /// A request to stop, which long work checks between its steps.
 #[derive(Clone, Debug, Default)]
@@ -42,12 +46,16 @@ impl<T: Send + 'static> Task<T> {
         let cancel = Cancel::default();
         let token = cancel.clone();
         thread::spawn(move || {
+            let started = Instant::now();
             let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(&token)));
             let _ = sender.send(outcome.unwrap_or_else(|panic| {
                 let message = panic.downcast_ref::<String>().map(String::as_str);
                 let message = message.or(panic.downcast_ref::<&str>().copied());
                 Err(anyhow!("internal error: {}", message.unwrap_or("a panic")))
             }));
+            if started.elapsed() > LONG_TASK {
+                return_freed_memory();
+            }
         });
         Self { result, cancel }
     }
@@ -59,5 +67,15 @@ impl<T: Send + 'static> Task<T> {
 
     pub fn cancel(&self) {
         self.cancel.cancel();
+    }
+}
+
+/// glibc keeps what each thread has freed. After a large project that is hundreds of megabytes, which
+/// also slow every `fork` that Neovim makes.
+fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it has no preconditions, and takes the allocator's own locks.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }

@@ -19,7 +19,7 @@ local LAUNCH_PATIENCE_MS = 2500
 ---@class f1.Names
 ---@field matching fun(self: f1.Names, query: string, limit: integer): string[]
 
----@type table<string, true> the projects whose cache is being filled
+---@type table<string, f1.Signal> the projects whose cache is being filled; each fires when that ends
 local filling = {}
 
 ---@param root string
@@ -43,6 +43,9 @@ function M.on_request(options)
   end
   local settings = config.resolve(options.root and root or project.current_dir(), root)
   settings.map_tokens = options.tokens or settings.map_tokens
+  if filling[root] then
+    filling[root]:wait() -- two builds would each parse every file
+  end
   return core.await(start(root, settings))
 end
 
@@ -54,10 +57,12 @@ end
 function M.in_time(root, settings, tasks)
   local map = core.await(start(root, settings, LAUNCH_PATIENCE_MS), tasks)
   if map.partial and not filling[root] then
-    filling[root] = true
+    local filled = async.signal()
+    filling[root] = filled
     async.run(function()
       pcall(core.await, start(root, settings)) -- only the cache is at stake
       filling[root] = nil
+      filled:fire()
     end)
   end
   return map

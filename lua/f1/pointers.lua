@@ -36,8 +36,7 @@ local function would_hide(import, root, hold)
   if any_has({ root }, displaced.unless) or any_has(around, displaced.unless) then
     return false
   end
-  return any_has(around, { displaced.name })
-    or #core.await(core.lib().list_paths(root, {}), hold):matching("/" .. displaced.name, 1) > 0
+  return any_has(around, { displaced.name }) or core.await(core.lib().has_below(root, displaced.name), hold)
 end
 
 ---@param name string? of the agent

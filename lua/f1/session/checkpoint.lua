@@ -30,7 +30,7 @@ function M.take(session, on_done)
       if project.off_limits(session.root) then
         error(("There is nothing to review: %s."):format(project.off_limits(session.root)), 0)
       end
-      return core.await(core.lib().take_checkpoint(core.dir("state"), session.root))
+      return core.await(core.lib().take_checkpoint(core.dir("state"), session.root), session.review_tasks)
     end)
     if ok then
       M.drop(session)

@@ -42,6 +42,7 @@ local CLOCK_MS = 500
 ---@field queue function[] what F1 has yet to type, the first of which is under way
 ---@field holds f1.Hold[] its shares in the workspace's files
 ---@field tasks f1.Tasks cancelled when it exits
+---@field review_tasks f1.Tasks cancelled only when it is closed, since a review may follow its exit
 ---@field scratch string a folder for its own files, outside the project
 ---@field checkpoint? f1.Checkpoint|string or why there is none; nil while it is being taken
 ---@field forgotten? boolean
@@ -82,6 +83,7 @@ function M.new(fields)
     queue = {},
     holds = {},
     tasks = {},
+    review_tasks = {},
     scratch = vim.fn.tempname(),
     stage_since = 0,
     unblocked_ms = 0,

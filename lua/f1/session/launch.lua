@@ -223,6 +223,7 @@ function M.close(session)
   finish(session)
   if not session.forgotten then
     session:forget()
+    core.cancel(session.review_tasks)
     checkpoint.drop(session)
   end
 end

@@ -18,31 +18,9 @@ local STATUS_QUERY = "\27]7501;?"
 ---@field pid integer
 ---@field running boolean
 ---@field takes_paste boolean the agent has turned bracketed paste on
----@field package guard? uv.uv_process_t
+---@field package guard? { dismiss: function } ends the agent if Neovim is killed
 local Terminal = {}
 Terminal.__index = Terminal
-
----A Neovim that is killed can't end an agent that ignores SIGHUP. This shell does, once its pipe
----from Neovim closes.
----@param pid integer
----@return uv.uv_process_t?
-local function start_guard(pid)
-  if vim.fn.has("unix") == 0 then
-    return nil
-  end
-  local pipe, guard = assert(vim.uv.new_pipe()), nil
-  local script = 'read _; sleep 1; kill -s KILL -- "-$0"'
-  ---@diagnostic disable-next-line: missing-fields
-  guard = vim.uv.spawn(
-    "/bin/sh",
-    { args = { "-c", script, tostring(pid) }, stdio = { pipe }, cwd = "/", detached = true },
-    function()
-      pipe:close()
-      assert(guard):close()
-    end
-  )
-  return guard
-end
 
 ---Makes the current buffer a terminal that runs `cmd`.
 ---@param cmd string[]
@@ -75,7 +53,7 @@ function M.start(cmd, options, handlers)
     error(("%s can't be run"):format(cmd[1]), 0)
   end
   self.pid = vim.fn.jobpid(self.job)
-  self.guard = start_guard(self.pid)
+  self.guard = core.load() and core.lib().guard(self.pid)
 
   -- The buffer follows the output a moment later, also while it is hidden.
   vim.api.nvim_buf_attach(self.buf, false, { on_lines = handlers.on_output })
@@ -119,9 +97,11 @@ end
 function Terminal:kill()
   if self.running then
     self.running = false
-    if self.guard then
+    if vim.fn.has("unix") == 1 then
       vim.uv.kill(-self.pid, "sigkill")
-      self.guard:kill("sigkill")
+    end
+    if self.guard then
+      self.guard:dismiss()
     end
   end
 end
