@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 
+use crate::heap;
+
 /// A shorter one can't have used much memory.
 const LONG_TASK: Duration = Duration::from_millis(10);
 
@@ -54,7 +56,7 @@ impl<T: Send + 'static> Task<T> {
                 Err(anyhow!("internal error: {}", message.unwrap_or("a panic")))
             }));
             if started.elapsed() > LONG_TASK {
-                return_freed_memory();
+                heap::shrink();
             }
         });
         Self { result, cancel }
@@ -67,15 +69,5 @@ impl<T: Send + 'static> Task<T> {
 
     pub fn cancel(&self) {
         self.cancel.cancel();
-    }
-}
-
-/// glibc keeps what each thread has freed. After a large project that is hundreds of megabytes, which
-/// also slow every `fork` that Neovim makes.
-fn return_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it has no preconditions, and takes the allocator's own locks.
-    unsafe {
-        libc::malloc_trim(0);
     }
 }

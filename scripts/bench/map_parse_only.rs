@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use f1_core::heap;
 use f1_core::map::{self, Language};
 use f1_core::task::Cancel;
 use rayon::prelude::*;
@@ -20,7 +21,7 @@ fn main() -> Result<()> {
         parser.parse(std::fs::read(root.join(path)).ok()?, None)
     };
     let started = Instant::now();
-    files.iter().par_bridge().for_each_init(Parser::new, |parser, path| drop(parse(parser, path)));
+    files.iter().par_bridge().for_each_init(heap::parser, |parser, path| drop(parse(parser, path)));
     println!("{}", started.elapsed().as_secs_f64());
     Ok(())
 }

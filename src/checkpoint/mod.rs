@@ -35,6 +35,7 @@ pub use self::diff::Hunk;
 use self::listing::{Detail, Listing};
 use self::worktree::{Current, Worktree};
 use crate::task::Cancel;
+use crate::workers::{self, Priority};
 use crate::workspace::{self, Version, disk, notice};
 
 pub const MAX_FILE_BYTES: u64 = 4 * 1024 * 1024;
@@ -83,12 +84,13 @@ impl Checkpoint {
             let entries = capture::all(&worktree, listing.files, &mut copies, cancel)?;
             Ok(Self { worktree, taken, entries, ignored: listing.ignored, copies })
         };
-        take().map_err(notice::finish)
+        // Its gits would otherwise take every core just as the editor starts the agent.
+        workers::run(Priority::Low, take)?.map_err(notice::finish)
     }
 
     /// Every file that differs from the checkpoint, sorted by path.
     pub fn changes(&self, cancel: &Cancel) -> Result<Vec<FileChange>> {
-        self.compare_all(cancel).map_err(notice::finish)
+        workers::run(Priority::Normal, || self.compare_all(cancel))?.map_err(notice::finish)
     }
 
     fn compare_all(&self, cancel: &Cancel) -> Result<Vec<FileChange>> {

@@ -19,7 +19,6 @@ mod render;
 mod role;
 mod symbols;
 mod walk;
-mod workers;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -27,11 +26,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use crate::task::Cancel;
+use crate::workers::{self, Priority};
 use deadline::Deadline;
 use graph::Graph;
 pub use languages::Language;
 use project::Project;
-use workers::Priority;
 
 #[derive(Clone, Debug)]
 pub struct Request {

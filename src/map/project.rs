@@ -15,8 +15,8 @@ use super::languages::Language;
 use super::manifests::{self, Manifest};
 use super::role::{self, Role, Roles};
 use super::symbols::{self, Parsed, Reader};
-use super::workers::{self, Priority};
 use super::{Request, rank, walk};
+use crate::workers::{self, Priority};
 
 /// F1 adds to these, or creates them, while a map may be building. Agents read them unasked.
 const INSTRUCTION_FILES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];

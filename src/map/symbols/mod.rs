@@ -83,7 +83,7 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(root: &'a Path, cache: &'a Cache, deadline: &'a Deadline<'a>) -> Self {
-        Self { root, cache, deadline, parser: Parser::new(), rules: FxHashMap::default() }
+        Self { root, cache, deadline, parser: crate::heap::parser(), rules: FxHashMap::default() }
     }
 
     /// Reads `file`, and parses it unless the cache has the same content. `None` if time ran out.

@@ -1,4 +1,4 @@
-//! Threads for one call, so that a long build holds up no other, and none is left when it ends.
+//! Threads for one call, so that a long one holds up no other, and none is left when it ends.
 
 use anyhow::{Context, Result};
 use rayon::ThreadPoolBuilder;
@@ -18,7 +18,7 @@ pub enum Priority {
     Low,
 }
 
-/// Runs `work`, whose parallel iterators use the new threads.
+/// Runs `work`, whose parallel iterators use the new threads. On Linux what they start has their priority.
 pub fn run<T: Send>(priority: Priority, work: impl FnOnce() -> T + Send) -> Result<T> {
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     let start = move |_| {
@@ -28,5 +28,5 @@ pub fn run<T: Send>(priority: Priority, work: impl FnOnce() -> T + Send) -> Resu
         }
     };
     let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).start_handler(start);
-    Ok(pool.build().context("cannot start the map's threads")?.install(work))
+    Ok(pool.build().context("cannot start threads")?.install(work))
 }
