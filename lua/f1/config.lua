@@ -22,6 +22,7 @@ local M = {}
 ---@field agents table<string, f1.Agent|false>
 
 M.MODES = { "smart", "memory", "direct", "off" }
+-- No agent may have one of these names. `command.lua` has what they do.
 M.SUBCOMMANDS = { "new", "resume", "sessions", "prime", "stop", "map", "clean", "build", "send", "compose", "review" }
 
 ---@type f1.Options

@@ -169,6 +169,8 @@ local function memory()
     nvim:cmd("F1 stop")
     nvim:lua("events = {}")
     if launch % 50 == 0 then
+      -- Neovim frees a job's callbacks once it has been idle for 'updatetime'.
+      vim.wait(nvim:get("vim.o.updatetime") + 500)
       table.insert(sizes, ("%.1f"):format(nvim:get("probe.memory_mb()")))
     end
   end

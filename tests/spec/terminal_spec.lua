@@ -23,6 +23,17 @@ end
 describe("sessions", function()
   after_each(editor.stop_all)
 
+  it("are freed once they are stopped", function()
+    start()
+    nvim:lua("_G.weak = setmetatable(require('f1.session').all(), { __mode = 'v' })")
+    assert.equal(1, nvim:get("#weak"))
+    -- Neovim frees a job's callbacks once it has been idle for 'updatetime'.
+    nvim:cmd("set updatetime=50 | F1 stop")
+    nvim:wait("the session to be collected", function()
+      return nvim:lua("jit.flush() collectgarbage() return #weak == 0")
+    end)
+  end)
+
   it("are any number, named, listed with their states, and stopped one by one", function()
     start()
     nvim:cmd("F1 claude")
