@@ -29,10 +29,11 @@ pub fn load(file: &Path) -> Result<String> {
     let name = file.display();
     let real = dunce::canonicalize(file).with_context(|| format!("{name} cannot be read"))?;
     let bytes = guard::read_text(&real, MAX_BYTES)?.unwrap_or_default();
-    let body = str::from_utf8(&bytes[markdown::top(&bytes)..]);
-    let body = body.ok().with_context(|| format!("{name} is not saved as UTF-8"))?.trim();
+    let text = str::from_utf8(&bytes).ok().with_context(|| format!("{name} is not saved as UTF-8"))?;
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let body = text[markdown::top(text.as_bytes())..].trim();
     ensure!(!body.is_empty(), "{name} holds no rules");
-    Ok(body.replace("\r\n", "\n") + "\n")
+    Ok(format!("{body}\n"))
 }
 
 pub fn missing_invariants(rules: &str) -> Vec<&'static str> {
@@ -58,9 +59,11 @@ mod tests {
     }
 
     #[test]
-    fn a_file_from_windows_reads_like_a_clean_one() {
+    fn a_bom_and_any_line_ending_read_like_a_clean_file() {
         let saved = "\u{feff}---\r\nname: x\r\n---\r\n\r\nSé breve.\r\nBe kind.";
-        assert_eq!(load_bytes(saved.as_bytes()).unwrap(), "Sé breve.\nBe kind.\n");
+        for saved in [saved.to_owned(), saved.replace('\n', "")] {
+            assert_eq!(load_bytes(saved.as_bytes()).unwrap(), "Sé breve.\nBe kind.\n");
+        }
     }
 
     #[test]
