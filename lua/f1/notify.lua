@@ -10,7 +10,9 @@ local function at(level)
     text = text:gsub("^F1: F1 ", "F1 ")
     -- Scheduled, because an error that is shown inside a command aborts it with a stack trace.
     vim.schedule(function()
-      vim.notify(text, level)
+      local cmdline = require("f1.cmdline")
+      local show = cmdline.is_needed() and cmdline.notify or vim.notify
+      show(text, level)
     end)
   end
 end

@@ -38,7 +38,7 @@ end
 local function draw()
   local rows = vim.list_slice(transcript)
   local shown = #input > 2000 and ("[Pasted %d bytes]"):format(#input) or input
-  local rule = ("─"):rep(tty:get_winsize() - 1)
+  local rule = ("─"):rep((tty:get_winsize()))
   if dialog then
     table.insert(rows, dialog)
   elseif options.boxed then
@@ -130,5 +130,6 @@ tty:read_start(vim.schedule_wrap(function(_, bytes)
     consume()
   end
 end))
+vim.uv.new_signal():start("sigwinch", vim.schedule_wrap(draw))
 vim.defer_fn(consume, options.hoard or 0)
 vim.wait(2 ^ 31 - 1)

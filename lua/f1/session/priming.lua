@@ -5,12 +5,14 @@ local core = require("f1.core")
 local delivery = require("f1.session.delivery")
 local notify = require("f1.notify")
 local ready = require("f1.session.ready")
+local window = require("f1.session.window")
 
 local M = {}
 
 -- How long an idle screen must keep still before the turn counts as over.
 local TURN_OVER_MS = { after_work = 500, no_work_seen = 4000, unknown_agent = 10000 }
-local WIND_DOWN_MS, DRAFT_MS = 1000, 300
+local WIND_DOWN_MS, DRAFT_MS, REDRAW_MS = 1000, 300, 1000
+local ROOMY_ROWS = 24
 
 ---Whether the user has got there first. Priming would interrupt their conversation.
 ---@param session f1.Session
@@ -30,6 +32,24 @@ end
 ---@return f1.Sighting
 local function sight(watch)
   return ready.find(watch.looks, watch.rows, watch.reading.box_row)
+end
+
+---In a short window an agent's box and footers can leave no row for its reply, so it gets more for a moment.
+---@param session f1.Session
+---@return boolean
+local function reply_shows_with_more_room(session)
+  if #session.watch.rows >= ROOMY_ROWS then
+    return false
+  end
+  local win = window.unseen(session, 1, ROOMY_ROWS)
+  local shows = session:wait(function()
+    return sight(session.watch).last == "reply"
+  end, REDRAW_MS)
+  if vim.api.nvim_win_is_valid(win) then
+    vim.api.nvim_win_set_height(win, 1) -- closing it doesn't resize the terminal in Neovim 0.11
+    vim.api.nvim_win_close(win, true)
+  end
+  return shows == true
 end
 
 ---A conversation with a past may replay old ready lines at any moment, so there a known agent's
@@ -65,7 +85,7 @@ local function await_reply(session, old, has_past)
     end
     return nil
   end, config.options.timeout * 1000)
-  return outcome == "confirmed"
+  return outcome == "confirmed" or (outcome == "over" and watch.looks ~= nil and reply_shows_with_more_room(session))
 end
 
 ---Submits `prompt` and waits for the answer.

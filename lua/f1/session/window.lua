@@ -65,7 +65,7 @@ end
 ---@return integer? win that shows `buf` in this tab
 function M.of(buf)
   return find(function(win)
-    return vim.api.nvim_win_get_buf(win) == buf
+    return vim.api.nvim_win_get_buf(win) == buf and not vim.api.nvim_win_get_config(win).hide
   end)
 end
 
@@ -187,6 +187,17 @@ function M.hide(session)
   end
 end
 
+---A terminal is as large as its largest window, whether or not that can be seen.
+---@param session f1.Session
+---@param width integer
+---@param height integer
+---@return integer win
+function M.unseen(session, width, height)
+  local place = { relative = "editor", row = 0, col = 0, width = width, height = height }
+  local unseen = { hide = true, focusable = false, noautocmd = true, style = "minimal" }
+  return vim.api.nvim_open_win(session.buf, false, vim.tbl_extend("error", place, unseen))
+end
+
 ---Runs `start` in a window that shows the session, since a terminal takes its size from one.
 ---@param session f1.Session
 ---@param start function
@@ -195,15 +206,7 @@ function M.inside(session, start)
   local hidden = not win
   if hidden then
     local size = layout()
-    win = vim.api.nvim_open_win(session.buf, false, {
-      relative = "editor",
-      row = 0,
-      col = 0,
-      width = size.width or vim.o.columns,
-      height = size.height or vim.o.lines - 2,
-      hide = true,
-      noautocmd = true,
-    })
+    win = M.unseen(session, size.width or vim.o.columns, size.height or vim.o.lines - 2)
   end
   dress(session, win)
   local ok, err = pcall(vim.api.nvim_win_call, win, start)
