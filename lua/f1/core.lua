@@ -25,6 +25,8 @@ local running = {}
 ---@type function[]
 local quit_hooks = {}
 local building = false
+---@type string? the library's path
+M.loaded_from = nil
 
 ---@return table? library
 ---@return string? problem the cause and the fix
@@ -41,7 +43,7 @@ function M.load()
   if not open then
     return nil, ("The library won't load: %s. Run `:F1 build`."):format(err)
   end
-  library = open()
+  library, M.loaded_from = open(), path
   return library
 end
 

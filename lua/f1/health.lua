@@ -74,7 +74,10 @@ function M.check()
     return health.error("F1 needs Neovim 0.11 or later.")
   end
   local library, problem = core.load()
-  health[library and "ok" or "error"](problem or ("library: " .. build.library()))
+  health[library and "ok" or "error"](problem or ("library: " .. core.loaded_from))
+  if library and core.loaded_from ~= build.library() then
+    health.warn("F1 was updated while this Neovim was running.", "Restart Neovim.")
+  end
   optional("cargo", "`:F1 build` needs it: https://rustup.rs")
   optional("git", "`:F1 review` needs it, and the map ranks better with it.")
   optional("graphify", "It is optional, and adds a code graph: pipx install graphifyy")

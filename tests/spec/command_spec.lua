@@ -168,8 +168,8 @@ describe("the library", function()
     nvim:wait_message("linker cc not found")
   end)
 
-  it("is taken from wherever cargo says that it put it", function()
-    start_copy()
+  it("is taken from wherever cargo says that it put it, and an update under it asks for a restart", function()
+    local copy = start_copy()
     local filenames = { "x.rlib", require("f1.build").library() }
     local artifact =
       vim.json.encode({ reason = "compiler-artifact", target = { name = "f1_core" }, filenames = filenames })
@@ -178,5 +178,11 @@ describe("the library", function()
     nvim:wait_message("The library is built")
     nvim:cmd("F1 claude")
     nvim:wait_ready()
+
+    files.write(copy .. "/src/newer.rs", "// newer")
+    nvim:cmd("checkhealth f1")
+    nvim:wait("the warning", function()
+      return table.concat(nvim:lines()):find("F1 was updated")
+    end)
   end)
 end)
