@@ -1,12 +1,13 @@
 -- Keeps messages readable in a terminal, for those who have no plugin that shows them.
 --
 -- There "-- TERMINAL --" replaces a message at once, and a long one stops the editor at a hit-enter
--- prompt. So the mode is hidden and the command line grows, until the user leaves the terminal.
+-- prompt. So the mode is hidden and the command line grows, until the user presses Enter or leaves.
 local M = {}
 
 -- Messages this close together are shown together, as those of one launch are.
 local TOGETHER_MS = 2000
 local MAX_ROWS = 8
+local LISTENER = vim.api.nvim_create_namespace("f1.cmdline")
 local HIGHLIGHTS = { [vim.log.levels.WARN] = "WarningMsg", [vim.log.levels.ERROR] = "ErrorMsg" }
 
 ---@type { showmode: boolean, cmdheight: integer }? the user's options, while they are changed
@@ -18,6 +19,7 @@ local function restore()
     vim.o.showmode, vim.o.cmdheight = saved.showmode, saved.cmdheight
   end
   saved, shown = nil, ""
+  vim.on_key(nil, LISTENER)
 end
 
 ---@param text string
@@ -46,6 +48,11 @@ function M.notify(text, level)
     once = true,
     callback = restore,
   })
+  vim.on_key(function(key)
+    if key == "\r" and vim.api.nvim_get_mode().mode == "t" then
+      vim.schedule(restore)
+    end
+  end, LISTENER)
   local both = shown .. "\n" .. text
   local joins = shown ~= "" and vim.uv.now() - shown_at < TOGETHER_MS and rows_for(both) <= MAX_ROWS
   shown, shown_at = joins and both or text, vim.uv.now()

@@ -144,7 +144,7 @@ M.SUBCOMMANDS = {
       local session = actions.recipient({})
       if session then
         require("f1.session.delivery").send(session, context.render(template, place, session))
-        session:show(true)
+        require("f1.session.keys").go_to_input(session)
       end
     end,
   },

@@ -35,6 +35,12 @@ describe("send", function()
     assert.equal('@"a b.js#L1-1" ', pasted_by(":edit ../a\\ b.js<CR>", ":F1 send line<CR>"))
   end)
 
+  it("leaves the user typing in the box, also after they left it through normal mode", function()
+    start()
+    nvim:press("<F1>", "<C-\\><C-n>", "<C-w>h")
+    assert.equal("@src/cart.js ", pasted_by(":F1 send<CR>"))
+  end)
+
   it("uses each CLI's syntax", function()
     for name, expected in pairs({
       codex = "`f.c:2-3`",

@@ -5,6 +5,7 @@ local completion = require("f1.compose.completion")
 local context = require("f1.context")
 local delivery = require("f1.session.delivery")
 local drafts = require("f1.compose.drafts")
+local keys = require("f1.session.keys")
 local notify = require("f1.notify")
 local project = require("f1.project")
 local sessions = require("f1.session")
@@ -78,7 +79,7 @@ local function submit(buf)
     error(err, 0)
   end
   local win = window.of(buf)
-  session:show(true)
+  keys.go_to_input(session)
   if win and vim.api.nvim_win_is_valid(win) then
     vim.api.nvim_win_close(win, true)
   end

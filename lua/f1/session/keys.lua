@@ -59,6 +59,14 @@ function M.restore_mode(session)
   end
 end
 
+---Puts the cursor in the agent's input box, however the user left it.
+---@param session f1.Session
+function M.go_to_input(session)
+  session.typing, session.view = true, nil
+  session:show(true)
+  M.restore_mode(session)
+end
+
 ---@param session f1.Session
 local function track_mode(session)
   local function on(event, callback)
