@@ -164,6 +164,21 @@ for _, name in ipairs(real.NAMES) do
       real.assert_has(real.say(nvim, "second question"), "first question", real.RULES, real.MAP)
     end)
 
+    it("#tab takes text after a tab has closed, as the review's does", function()
+      local nvim = real.start(name, { height = 24 })
+      nvim:cmd("F1 " .. name)
+      nvim:wait_ready(1, real.PATIENCE_MS)
+      for turn = 1, 5 do
+        real.say(nvim, "filling the screen " .. turn)
+      end
+      vim.wait(1000)
+      nvim:cmd("tabnew")
+      vim.wait(500)
+      nvim:cmd("tabclose")
+      vim.wait(1000)
+      real.say(nvim, "after the tab")
+    end)
+
     it("#typed leaves the user's own text alone", function()
       local nvim = real.start(name)
       files.script(nvim.dir .. "/bin/graphify", "sleep 29")

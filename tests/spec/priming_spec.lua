@@ -55,17 +55,21 @@ describe("priming", function()
     end)
   end
 
-  it("finds a reply that a short window has no room for, and gives the agent its size back", function()
-    nvim = editor.start({ setup = { window = { side = "bottom", size = 13 } } })
-    nvim:install("claude", "boxed=1", "reply=I am ready for work" .. ("\n  a footer"):rep(9))
-    before = nvim:snapshot()
-    nvim:cmd("F1 claude")
-    assert_primed_once()
-    nvim:wait("12 rows", function()
-      return #nvim:lines() == 12
+  for _, hide in ipairs({ "", "F1" }) do
+    it("finds a reply that a short window has no room for" .. (hide == "" and "" or ", also while hidden"), function()
+      nvim = editor.start({ setup = { window = { side = "bottom", size = 13 } } })
+      nvim:install("claude", "boxed=1", "reply=I am ready for work" .. ("\n  a footer"):rep(9))
+      before = nvim:snapshot()
+      nvim:cmd("F1 claude")
+      nvim:cmd(hide)
+      assert_primed_once()
+      nvim:cmd(hide)
+      nvim:wait("12 rows", function()
+        return #nvim:lines() == 12
+      end)
+      assert.equal(2, nvim:get("#vim.api.nvim_list_wins()"))
     end)
-    assert.equal(2, nvim:get("#vim.api.nvim_list_wins()"))
-  end)
+  end
 
   it("reaches a known agent that has changed its looks", function()
     nvim = editor.start()

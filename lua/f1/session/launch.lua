@@ -11,6 +11,7 @@ local project = require("f1.project")
 local quit = require("f1.session.quit")
 local reload = require("f1.buffers.reload")
 local sessions = require("f1.session")
+local size = require("f1.session.size")
 local state = require("f1.session.state")
 local terminal = require("f1.session.terminal")
 local window = require("f1.session.window")
@@ -70,7 +71,7 @@ local function spawn(session, call)
   if session.terminal or session.ended then
     return
   end
-  window.inside(session, function()
+  size.inside_window(session, function()
     session.watch = state.new(session.spec.screen, async.now(), session.resumes)
     session.terminal = terminal.start(
       vim.list_extend(vim.list_slice(call.cmd), call.args),
@@ -180,6 +181,7 @@ function M.start(agent, options)
     end,
   })
   window.attach(session)
+  size.attach(session)
   keys.attach(session)
   session:set_stage("starting", "starting")
   local shown, err = pcall(session.show, session, options.focus ~= false)

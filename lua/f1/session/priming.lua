@@ -5,7 +5,7 @@ local core = require("f1.core")
 local delivery = require("f1.session.delivery")
 local notify = require("f1.notify")
 local ready = require("f1.session.ready")
-local window = require("f1.session.window")
+local size = require("f1.session.size")
 
 local M = {}
 
@@ -38,18 +38,14 @@ end
 ---@param session f1.Session
 ---@return boolean
 local function reply_shows_with_more_room(session)
-  if #session.watch.rows >= ROOMY_ROWS then
-    return false
-  end
-  local win = window.unseen(session, 1, ROOMY_ROWS)
-  local shows = session:wait(function()
+  local function shows()
     return sight(session.watch).last == "reply"
-  end, REDRAW_MS)
-  if vim.api.nvim_win_is_valid(win) then
-    vim.api.nvim_win_set_height(win, 1) -- closing it doesn't resize the terminal in Neovim 0.11
-    vim.api.nvim_win_close(win, true)
   end
-  return shows == true
+  local is_short = #session.watch.rows < ROOMY_ROWS
+  return is_short
+    and size.at_least(session, { height = ROOMY_ROWS }, function()
+      return session:wait(shows, REDRAW_MS) == true
+    end)
 end
 
 ---A conversation with a past may replay old ready lines at any moment, so there a known agent's

@@ -43,7 +43,7 @@ local function cells(size, whole)
 end
 
 ---@return vim.api.keyset.win_config
-local function layout()
+function M.layout()
   local side, size = config.options.window.side, config.options.window.size
   local columns, lines = vim.o.columns, vim.o.lines - vim.o.cmdheight
   if side == "float" then
@@ -128,7 +128,7 @@ end
 
 ---@param session f1.Session
 ---@param win integer
-local function dress(session, win)
+function M.dress(session, win)
   vim.w[win].f1_buf = session.buf
   for name, value in pairs(OPTIONS) do
     vim.wo[win][0][name] = value
@@ -147,10 +147,10 @@ function M.show(session, focus)
     if win then
       vim.api.nvim_win_set_buf(win, session.buf)
     else
-      win = vim.api.nvim_open_win(session.buf, false, layout())
+      win = vim.api.nvim_open_win(session.buf, false, M.layout())
       vim.wo[win][is_vertical(config.options.window.side) and "winfixwidth" or "winfixheight"] = true
     end
-    dress(session, win)
+    M.dress(session, win)
     vim.api.nvim_win_call(win, function()
       -- With its cursor on the last line, a terminal follows the output.
       vim.fn.winrestview(session.view or { lnum = vim.fn.line("$") })
@@ -184,39 +184,6 @@ function M.hide(session)
   local win = M.of(session.buf)
   if win then
     close(win)
-  end
-end
-
----A terminal is as large as its largest window, whether or not that can be seen.
----@param session f1.Session
----@param width integer
----@param height integer
----@return integer win
-function M.unseen(session, width, height)
-  local place = { relative = "editor", row = 0, col = 0, width = width, height = height }
-  local unseen = { hide = true, focusable = false, noautocmd = true, style = "minimal" }
-  return vim.api.nvim_open_win(session.buf, false, vim.tbl_extend("error", place, unseen))
-end
-
----Runs `start` in a window that shows the session, since a terminal takes its size from one.
----@param session f1.Session
----@param start function
-function M.inside(session, start)
-  local win = vim.fn.win_findbuf(session.buf)[1]
-  local hidden = not win
-  if hidden then
-    local size = layout()
-    win = M.unseen(session, size.width or vim.o.columns, size.height or vim.o.lines - 2)
-  end
-  dress(session, win)
-  local ok, err = pcall(vim.api.nvim_win_call, win, start)
-  if hidden then
-    vim.api.nvim_win_close(win, true)
-  else
-    dress(session, win) -- Neovim's defaults for terminals have just replaced some
-  end
-  if not ok then
-    error(err, 0)
   end
 end
 
