@@ -6,13 +6,14 @@ local real = require("agents.real")
 local RUNS = 5
 local PROMPT = "Read `./package.json`. Your first reply must be ONLY this line, nothing else: I am ready for work"
 
--- Claude Code and Codex announce that they take input with a status sequence.
+-- Codex and Copilot draw their box before they take input. Codex then says so with a status sequence;
+-- Copilot shows a hint, unless it already has a paste to show.
 local SIGNS = {
   claude = { takes_input = "\n❯", replied = "● I am ready" },
   codex = { replied = "• I am ready" },
   opencode = { takes_input = "Ask anything", replied = "\n +I am ready" },
   gemini = { takes_input = "Type your message", replied = "✦ I am ready" },
-  copilot = { takes_input = "Interactive ·", replied = "● I am ready" },
+  copilot = { takes_input = "Interactive ·", echoes = "\n❯ %S", replied = "● I am ready" },
 }
 
 local function marks_of(name, launch, last)
@@ -22,8 +23,9 @@ local function marks_of(name, launch, last)
   nvim:wait(last, function()
     return nvim:get("probe.marks")[last]
   end, real.PATIENCE_MS)
-  vim.wait(500)
+  vim.wait(3000) -- a peer may have submitted before the agent takes input
   local marks = nvim:get("probe.marks")
+  marks.takes_input = math.min(marks.takes_input or marks.echoes, marks.echoes or math.huge)
   real.stop_all()
   return marks
 end
@@ -47,10 +49,9 @@ for _, name in ipairs(real.NAMES) do
     submit[run], clean[run] = marks.submitted - marks.takes_input, marks.clean - marks.replied
     if SIDEKICK then
       marks = marks_of(name, SIDEKICK, "submitted")
-      peer[run] = marks.submitted - (marks.takes_input or math.huge)
+      peer[run] = marks.submitted - marks.takes_input
     end
   end
-  local theirs = SIDEKICK and report.median(peer)
-  theirs = not theirs and "" or theirs < 0 and "before it takes input" or report.number(theirs)
+  local theirs = SIDEKICK and ("%.0f"):format(report.median(peer)) or ""
   report.row(name, report.number(report.median(submit)), theirs, report.number(report.median(clean)))
 end

@@ -46,11 +46,13 @@ end
 function M.watch_priming(patterns)
   local marks = {}
   M.marks = marks
-  for module, name in pairs({ [vim.fn] = "chansend", [vim.api] = "nvim_chan_send" }) do
+  -- F1 presses Enter with the one, and sidekick.nvim with the other.
+  for module, name in pairs({ [vim.fn] = "chansend", [vim.api] = "nvim_put" }) do
     local send = module[name]
-    module[name] = function(job, bytes)
-      marks.submitted = marks.submitted or (bytes == "\r" and M.now()) or nil
-      return send(job, bytes)
+    module[name] = function(...)
+      local is_enter = vim.list_contains(vim.iter({ ... }):flatten():totable(), "\r")
+      marks.submitted = marks.submitted or (is_enter and M.now()) or nil
+      return send(...)
     end
   end
   vim.api.nvim_create_autocmd("TermRequest", {
