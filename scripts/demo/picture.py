@@ -3,7 +3,9 @@
 Usage: picture.py OUTPUT.svg      (inside tests/agents/sandbox.sh; needs nvim, tmux and rich)
 """
 
+import io
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -35,7 +37,8 @@ def capture(home):
     project, shim = home / "f1.nvim", home / "bin/claude"
     subprocess.run(["git", "clone", "--quiet", PLUGIN, project], check=True)
     shim.parent.mkdir()
-    shim.write_text(f'#!/bin/sh\nexec {sys.executable} {AGENTS}/agent_env.py claude {home} {PORT} "$@"\n')
+    claude = f"{sys.executable} {AGENTS}/agent_env.py claude {home} {PORT} --permission-mode manual"
+    shim.write_text(f'#!/bin/sh\nexec {claude} "$@"\n')
     shim.chmod(0o755)
     os.environ.update(HOME=str(home), PATH=f"{shim.parent}:{os.environ['PATH']}")
     os.chdir(project)
@@ -46,7 +49,7 @@ def capture(home):
     wait_for("NVIM")
     tmux("send-keys", ":F1 map", "Enter")
     wait_for("tokens")
-    tmux("send-keys", ":only | F1 claude -- --permission-mode manual", "Enter")
+    tmux("send-keys", ":only", "Enter", ":F1 claude", "Enter")
     wait_for("ready in")
     time.sleep(1)
     return tmux("capture-pane", "-p", "-e", "-N")
@@ -56,6 +59,8 @@ if __name__ == "__main__":
     output = Path(sys.argv[1]).resolve()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         screen = capture(Path(home))
-    console = Console(record=True, width=COLUMNS, force_terminal=True, color_system="truecolor")
+    console = Console(record=True, width=COLUMNS, file=io.StringIO(), color_system="truecolor")
     console.print(Text.from_ansi(screen.rstrip("\n")), no_wrap=True, crop=True)
-    console.save_svg(str(output), title="nvim")
+    svg = console.export_svg(title="nvim").replace("<svg ", '<svg xml:space="preserve" ', 1)
+    # Without its web fonts, so that looking at it fetches nothing.
+    output.write_text(re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL))
