@@ -130,6 +130,12 @@ tty:read_start(vim.schedule_wrap(function(_, bytes)
     consume()
   end
 end))
-vim.uv.new_signal():start("sigwinch", vim.schedule_wrap(draw))
+vim.uv.new_signal():start(
+  "sigwinch",
+  vim.schedule_wrap(function()
+    log("resize")
+    draw()
+  end)
+)
 vim.defer_fn(consume, options.hoard or 0)
 vim.wait(2 ^ 31 - 1)

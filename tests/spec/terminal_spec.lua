@@ -23,6 +23,28 @@ end
 describe("sessions", function()
   after_each(editor.stop_all)
 
+  it("come through a closed tab with their size, their focus and no error", function()
+    start()
+    local function size()
+      return nvim:get("vim.fn.system({ 'stty', 'size', '-F', vim.api.nvim_get_chan_info(vim.bo.channel).pty })")
+    end
+    local before, resizes = size(), #nvim:logged("resize")
+    nvim:cmd("tabnew | tabclose")
+    nvim:wait_logged("resize", resizes + 1)
+    nvim:wait("one window for it", function()
+      return nvim:get("#vim.fn.win_findbuf(vim.fn.bufnr())") == 1
+    end)
+    nvim:wait("the old size", function()
+      return size() == before
+    end)
+    assert.same({ "", {}, 2 }, { nvim:get("vim.v.errmsg"), nvim:messages(), nvim:get("#vim.api.nvim_list_wins()") })
+
+    nvim:cmd("tabnew | tabclose")
+    nvim:cmd("F1 stop")
+    vim.wait(300)
+    assert.same({ "", {}, 1 }, { nvim:get("vim.v.errmsg"), nvim:messages(), nvim:get("#vim.api.nvim_list_wins()") })
+  end)
+
   it("are freed once they are stopped", function()
     start()
     nvim:lua("_G.weak = setmetatable(require('f1.session').all(), { __mode = 'v' })")

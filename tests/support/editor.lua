@@ -119,7 +119,7 @@ function Editor:install(name, ...)
   files.script(self.dir .. "/bin/" .. name, "exec " .. table.concat(words, " ") .. ' "$@"')
 end
 
--- What the stand-ins logged of one kind: start, paste, key, message or read.
+-- What the stand-ins logged of one kind: start, paste, key, message, read or resize.
 function Editor:logged(kind)
   return vim.tbl_filter(function(entry)
     return entry.event == kind

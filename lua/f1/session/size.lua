@@ -6,6 +6,8 @@ local M = {}
 
 -- Long enough for an agent to notice a size before the next.
 local NOTICE_MS = 150
+-- One row goes to the title.
+local SMALLEST = { width = 1, height = 2 }
 
 ---@alias f1.Size { width: integer?, height: integer? } what is left out is that of the session's window
 
@@ -14,7 +16,7 @@ local NOTICE_MS = 150
 ---@return integer win
 local function open_unseen(session, size)
   local shown = vim.fn.win_findbuf(session.buf)[1]
-  local own = shown and { width = 1, height = 1 } or window.layout()
+  local own = shown and SMALLEST or window.layout()
   local width, height = size.width or own.width or vim.o.columns, size.height or own.height or vim.o.lines - 2
   local place = { relative = "editor", row = 0, col = 0, width = width, height = height }
   local unseen = { hide = true, focusable = false, noautocmd = true, style = "minimal" }
@@ -50,7 +52,7 @@ function M.at_least(session, size, wait)
   local result = wait()
   if vim.api.nvim_win_is_valid(win) then
     if #vim.fn.win_findbuf(session.buf) > 1 then
-      vim.api.nvim_win_set_config(win, { width = 1, height = 1 }) -- in Neovim 0.11 closing it resizes nothing
+      vim.api.nvim_win_set_config(win, SMALLEST) -- in Neovim 0.11 closing it resizes nothing
     end
     vim.api.nvim_win_close(win, true)
   end
