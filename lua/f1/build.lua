@@ -1,4 +1,6 @@
--- Builds the Rust library and says where it is. Requires nothing, so `build.lua` can run it alone.
+-- Builds the Rust library and says where it is. Requires none of F1, so `build.lua` can run it alone.
+local bit = require("bit")
+
 local M = {}
 
 ---The plugin's folder.
@@ -8,11 +10,22 @@ local LIBRARY_DIR = M.root .. "/lib"
 local EXTENSION = vim.fn.has("win32") == 1 and "dll" or "so"
 local FAILURE_LINES = 15
 
+---djb2. `sha256()` would be half the time of the first `:F1`, and this need only tell versions apart.
+---@param text string
+---@return string
+local function checksum(text)
+  local hash = 5381
+  for index = 1, #text do
+    hash = bit.tobit(bit.lshift(hash, 5) + hash + text:byte(index))
+  end
+  return bit.tohex(hash)
+end
+
 ---@return string
 local function hash_of_sources()
   local paths = { "Cargo.lock" }
   for name, kind in vim.fs.dir(M.root .. "/src", { depth = math.huge }) do
-    if kind == "file" and (name:match("%.rs$") or name:match("%.scm$")) then
+    if kind == "file" and vim.endswith(name, ".rs") then
       table.insert(paths, "src/" .. name)
     end
   end
@@ -25,7 +38,7 @@ local function hash_of_sources()
       file:close()
     end
   end
-  return vim.fn.sha256(table.concat(texts)):sub(1, 12)
+  return checksum(table.concat(texts))
 end
 
 ---The library is named after its sources. An update therefore can't be paired with an older
