@@ -18,7 +18,7 @@ pub enum Priority {
     Low,
 }
 
-/// Runs `work`, whose parallel iterators use the new threads. On Linux what they start has their priority.
+/// Runs `work`, whose parallel iterators use the new threads.
 pub fn run<T: Send>(priority: Priority, work: impl FnOnce() -> T + Send) -> Result<T> {
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     let start = move |_| {

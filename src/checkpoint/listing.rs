@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 
 use super::blobs::Blob;
 use crate::task::Cancel;
@@ -66,20 +67,19 @@ impl Listing {
             // There may be no commit yet. Then every file is copied.
             &|| Ok(ask_detail(&["ls-tree", "-z", "-r", "--long", "HEAD"]).unwrap_or_default()),
         ];
-        let [index, others, ignored, converted, commit] = std::thread::scope(|scope| {
-            let running = commands.map(|command| scope.spawn(command));
-            running.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        let (index, others, ignored, converted, commit) = (index?, others?, ignored?, converted?, commit?);
+        // No more at once than there are cores, or the editor would wait its turn behind them.
+        let outputs =
+            commands.par_iter().with_max_len(1).map(|command| command()).collect::<Result<Vec<_>>>()?;
+        let [index, others, ignored, converted, commit] = std::array::from_fn(|at| &outputs[at]);
 
         // A crafted index can name `../x`.
         let path =
             |name: &[u8]| Some(prefix.join(path_from_bytes(name))).filter(|path| guard::is_plain(path));
-        let converted: HashSet<&[u8]> = names(&converted).collect();
-        let committed: HashMap<&[u8], (&str, u64)> = names(&commit).filter_map(tree_entry).collect();
+        let converted: HashSet<&[u8]> = names(converted).collect();
+        let committed: HashMap<&[u8], (&str, u64)> = names(commit).filter_map(tree_entry).collect();
         let mut inner: Vec<PathBuf> = Vec::new();
 
-        for IndexEntry { name, id, is_submodule, times } in index_entries(&index) {
+        for IndexEntry { name, id, is_submodule, times } in index_entries(index) {
             let committed = committed.get(name).map(|&(committed_id, size)| Committed {
                 blob: Blob { git: git.clone(), id: committed_id.to_owned(), size },
                 matched_at: times.filter(|_| id == committed_id && !converted.contains(name)),
@@ -90,13 +90,13 @@ impl Listing {
                 self.files.extend(path(name).zip(Some(committed)))
             }
         }
-        for name in names(&others) {
+        for name in names(others) {
             match name.strip_suffix(b"/") {
                 Some(repository) => inner.extend(path(repository)),
                 None => self.files.extend(path(name).zip(Some(None))),
             }
         }
-        self.ignored.extend(names(&ignored).filter_map(path));
+        self.ignored.extend(names(ignored).filter_map(path));
 
         for folder in inner.into_iter().filter(|folder| folder != prefix) {
             let full = root.join(&folder);

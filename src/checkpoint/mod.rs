@@ -84,8 +84,8 @@ impl Checkpoint {
             let entries = capture::all(&worktree, listing.files, &mut copies, cancel)?;
             Ok(Self { worktree, taken, entries, ignored: listing.ignored, copies })
         };
-        // Its gits would otherwise take every core just as the editor starts the agent.
-        workers::run(Priority::Low, take)?.map_err(notice::finish)
+        // Not at a low priority: what changes before it is done is missing from the review.
+        workers::run(Priority::Normal, take)?.map_err(notice::finish)
     }
 
     /// Every file that differs from the checkpoint, sorted by path.

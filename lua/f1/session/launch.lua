@@ -18,8 +18,7 @@ local window = require("f1.session.window")
 
 local M = {}
 
--- An agent that has no task yet changes nothing, so it needn't wait long for the checkpoint.
-local CHECKPOINT_PATIENCE_MS = { no_arguments = 15, arguments = 3000 }
+local CHECKPOINT_PATIENCE_MS = 3000
 -- An exit this soon is a failure to start, whatever its code.
 local EARLY_EXIT_MS = 3000
 
@@ -62,12 +61,20 @@ local function on_exit(session, code)
   finish(session)
 end
 
+---Call it before the agent can get a task, or the review would miss its first edits.
+---@param session f1.Session
+local function await_checkpoint(session)
+  session:wait(function()
+    return session.checkpoint
+  end, CHECKPOINT_PATIENCE_MS)
+end
+
 ---@param session f1.Session
 ---@param call f1.Invocation
 local function spawn(session, call)
-  session:wait(function()
-    return session.checkpoint
-  end, CHECKPOINT_PATIENCE_MS[session.has_arguments and "arguments" or "no_arguments"])
+  if session.has_arguments and not session.terminal then
+    await_checkpoint(session)
+  end
   if session.terminal or session.ended then
     return
   end
@@ -193,6 +200,7 @@ function M.start(agent, options)
   checkpoint.take(session)
   session:enqueue(function()
     run(session, call)
+    await_checkpoint(session) -- what F1 sends is queued behind this
   end)
   return session
 end
