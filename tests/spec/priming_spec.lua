@@ -52,6 +52,7 @@ describe("priming", function()
     it("reaches an unknown agent exactly once with " .. fault, function()
       launch({ fault })
       assert_primed_once()
+      assert.matches("mine · ready in", nvim:get("vim.wo.winbar"))
     end)
   end
 

@@ -11,7 +11,9 @@ local M = {}
 
 -- How long an idle screen must keep still before the turn counts as over.
 local TURN_OVER_MS = { after_work = 500, no_work_seen = 4000, unknown_agent = 10000 }
-local WIND_DOWN_MS, DRAFT_MS, REDRAW_MS = 1000, 300, 1000
+-- Longer than an unknown agent's screen must keep still for its turn to end.
+local WIND_DOWN_MS = 2500
+local DRAFT_MS, REDRAW_MS = 300, 1000
 local ROOMY_ROWS = 24
 
 ---Whether the user has got there first. Priming would interrupt their conversation.
