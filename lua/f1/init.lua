@@ -49,9 +49,10 @@ function M.send(text, options)
     local session = require("f1.actions").recipient({ session = options.session, agent = options.agent })
     if session then
       delivery.send(session, text, options.submit)
-      session:show(false)
       if options.focus then
         require("f1.session.keys").go_to_input(session)
+      else
+        session:show(false)
       end
     end
   end)

@@ -32,8 +32,7 @@ for _, name in ipairs(real.NAMES) do
         assert.equal(1, prompts(nvim))
         assert.same({}, nvim:messages())
         nvim:wait("its own size", function()
-          return nvim:get("vim.fn.system({ 'stty', 'size', '-F', vim.api.nvim_get_chan_info(vim.bo.channel).pty })")
-            == ("%d %d\n"):format(size[2], size[1])
+          return nvim:pty_size() == ("%d %d\n"):format(size[2], size[1])
         end)
         if name ~= "gemini" then
           real.assert_has(real.text(nvim), real.BLOCK)

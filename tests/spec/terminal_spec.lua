@@ -25,17 +25,14 @@ describe("sessions", function()
 
   it("come through a closed tab with their size, their focus and no error", function()
     start()
-    local function size()
-      return nvim:get("vim.fn.system({ 'stty', 'size', '-F', vim.api.nvim_get_chan_info(vim.bo.channel).pty })")
-    end
-    local before, resizes = size(), #nvim:logged("resize")
+    local before, resizes = nvim:pty_size(), #nvim:logged("resize")
     nvim:cmd("tabnew | tabclose")
     nvim:wait_logged("resize", resizes + 1)
     nvim:wait("one window for it", function()
       return nvim:get("#vim.fn.win_findbuf(vim.fn.bufnr())") == 1
     end)
     nvim:wait("the old size", function()
-      return size() == before
+      return nvim:pty_size() == before
     end)
     assert.same({ "", {}, 2 }, { nvim:get("vim.v.errmsg"), nvim:messages(), nvim:get("#vim.api.nvim_list_wins()") })
 

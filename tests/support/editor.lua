@@ -150,6 +150,11 @@ function Editor:screen()
   return buf and table.concat(self:lines(buf), "\n") or ""
 end
 
+-- "rows columns\n", as the program in the current terminal sees it.
+function Editor:pty_size()
+  return self:get("vim.fn.system({ 'stty', 'size', '-F', vim.api.nvim_get_chan_info(vim.bo.channel).pty })")
+end
+
 function Editor:messages()
   return self:get("messages")
 end

@@ -188,7 +188,6 @@ function M.start(agent, options)
     end,
   })
   window.attach(session)
-  size.attach(session)
   keys.attach(session)
   session:set_stage("starting", "starting")
   local shown, err = pcall(session.show, session, options.focus ~= false)

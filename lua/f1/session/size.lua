@@ -1,5 +1,6 @@
 -- The size of an agent's terminal. It is that of its largest window, whether or not that can be seen.
 local async = require("f1.async")
+local sessions = require("f1.session")
 local window = require("f1.session.window")
 
 local M = {}
@@ -61,27 +62,23 @@ end
 
 ---When the tab line goes, Neovim shrinks and regrows a terminal in one step. That moves the cursor
 ---by a row behind the agent's back, and it then draws beside its input box. A resize makes it redraw.
----@param session f1.Session
-function M.attach(session)
-  local function redraw()
+local function redraw_after_tab_line()
+  if vim.fn.tabpagenr("$") > 1 or vim.o.showtabline ~= 1 then
+    return
+  end
+  for _, session in ipairs(sessions.all()) do
     local win = session.terminal and not session.ended and window.of(session.buf)
-    if win and vim.fn.tabpagenr("$") == 1 and vim.o.showtabline == 1 then
+    if win then
       async.run(M.at_least, session, { width = vim.api.nvim_win_get_width(win) + 1 }, function()
         async.sleep(NOTICE_MS)
       end)
     end
   end
-  local listener = vim.api.nvim_create_autocmd("TabClosed", {
-    callback = function()
-      vim.schedule(redraw)
-    end,
-  })
-  vim.api.nvim_create_autocmd("BufWipeout", {
-    buffer = session.buf,
-    callback = function()
-      vim.api.nvim_del_autocmd(listener)
-    end,
-  })
 end
+
+vim.api.nvim_create_autocmd("TabClosed", {
+  group = vim.api.nvim_create_augroup("f1.size", {}),
+  callback = vim.schedule_wrap(redraw_after_tab_line),
+})
 
 return M
