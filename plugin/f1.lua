@@ -21,7 +21,7 @@ vim.api.nvim_create_autocmd("BufReadPost", {
   pattern = "*.md",
   callback = function(event)
     if vim.fn.search("^<!-- F1-MEMORY:", "cnw") > 0 then
-      require("f1.buffers.block").follow(event.buf)
+      require("f1.editor.block").follow(event.buf)
     end
   end,
 })

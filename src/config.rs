@@ -14,8 +14,8 @@ use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde::de::value::{Error as NameError, StrDeserializer};
 use serde::{Deserialize, Serialize};
 
-use crate::workspace::guard;
-use crate::workspace::notice::{self, Notice};
+use crate::base::notice::{self, Notice};
+use crate::base::safe;
 
 pub const MAP_TOKENS: RangeInclusive<usize> = 200..=100_000;
 pub const MAX_FILE_BYTES: u64 = 64 * 1024;
@@ -59,12 +59,12 @@ pub fn resolve(
 ) -> (Settings, Vec<Notice>) {
     let mut cascade = Cascade { settings: base, warnings: Vec::new() };
 
-    if let Some(file) = user_file.filter(|file| guard::is_present(file)) {
+    if let Some(file) = user_file.filter(|file| safe::is_present(file)) {
         // Dotfile managers make this file a link, and it is the user's own.
-        let real = dunce::canonicalize(file).map_err(|error| guard::unreadable(file, &error));
-        cascade.apply_file(file, real.and_then(|real| guard::read(&real, MAX_FILE_BYTES)));
+        let real = dunce::canonicalize(file).map_err(|error| safe::unreadable(file, &error));
+        cascade.apply_file(file, real.and_then(|real| safe::read(&real, MAX_FILE_BYTES)));
     }
-    if let Some(folder) = start_dir.ancestors().find(|folder| guard::is_present(&folder.join(PROJECT_FILE))) {
+    if let Some(folder) = start_dir.ancestors().find(|folder| safe::is_present(&folder.join(PROJECT_FILE))) {
         cascade.apply_file(&folder.join(PROJECT_FILE), read_project_file(folder, project_root));
     }
     if let Some(name) = env_mode.filter(|name| !name.trim().is_empty()) {
@@ -80,8 +80,8 @@ pub fn resolve(
 fn read_project_file(folder: &Path, project_root: &Path) -> Result<Option<Vec<u8>>> {
     let (folder, root) = (dunce::canonicalize(folder)?, dunce::canonicalize(project_root)?);
     let bound = if root.starts_with(&folder) { &folder } else { &root };
-    let real = guard::resolve(bound, &folder.join(PROJECT_FILE))?;
-    guard::read(&bound.join(real), MAX_FILE_BYTES)
+    let real = safe::resolve(bound, &folder.join(PROJECT_FILE))?;
+    safe::read(&bound.join(real), MAX_FILE_BYTES)
 }
 
 struct Cascade {

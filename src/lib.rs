@@ -1,17 +1,11 @@
 //! The half of f1.nvim that touches the disk and runs programs. Lua runs the terminal.
 
+pub mod base;
 mod channel;
-pub mod checkpoint;
-mod complete;
 pub mod config;
-mod graphify;
-pub mod heap;
+pub mod index;
 mod lua;
 pub mod map;
-pub mod process;
-mod prompt;
-mod rules;
-pub mod task;
-mod tty;
-mod workers;
+mod priming;
+pub mod review;
 pub mod workspace;

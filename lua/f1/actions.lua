@@ -1,14 +1,16 @@
 -- What the command and the public API both do. Each runs inside `async.run`, and may raise.
-local config = require("f1.config")
+local config = require("f1.core.options")
 local core = require("f1.core")
-local launch = require("f1.session.launch")
+local known_agents = require("f1.agents")
+local launch = require("f1.launch")
 local memory = require("f1.memory")
-local notify = require("f1.notify")
-local picker = require("f1.picker")
-local project = require("f1.project")
-local recovery = require("f1.recovery")
+local notify = require("f1.core.notify")
+local picker = require("f1.ui.picker")
+local project = require("f1.core.project")
+local recovery = require("f1.launch.recovery")
 local sessions = require("f1.session")
-local window = require("f1.session.window")
+local window = require("f1.ui.window")
+local windows = require("f1.editor.windows")
 
 local M = {}
 
@@ -45,8 +47,8 @@ function M.open(agent, options)
   if running and (running.name == options.name or not options.name) then
     running:show(options.focus ~= false)
     return running
-  elseif not config.agents()[agent] then
-    local names = vim.tbl_keys(config.agents())
+  elseif not known_agents.all()[agent] then
+    local names = vim.tbl_keys(known_agents.all())
     table.sort(names)
     error(("There is no agent named %s. Try %s."):format(agent, table.concat(names, ", ")), 0)
   end
@@ -55,7 +57,7 @@ end
 
 function M.toggle()
   local session = sessions.in_view() or sessions.current()
-  if session and window.of(session.buf) then
+  if session and windows.of(session.buf) then
     window.hide(session)
   elseif session and not session.ended then
     session:show(true)
@@ -87,7 +89,7 @@ function M.recipient(options)
   if session and (options.session or not session.ended) then
     return session
   end
-  return M.open(options.agent or config.options.agent or picker.only_agent(), { focus = false, cwd = options.cwd })
+  return M.open(options.agent or config.get().agent or picker.only_agent(), { focus = false, cwd = options.cwd })
 end
 
 ---Restores what dead launches and scripts left, and lets graphify try this project again.

@@ -1,8 +1,9 @@
 -- Parses and completes `:F1`.
-local async = require("f1.async")
+local async = require("f1.core.async")
 local config = require("f1.config")
 local core = require("f1.core")
-local notify = require("f1.notify")
+local known_agents = require("f1.agents")
+local notify = require("f1.core.notify")
 
 local M = {}
 
@@ -18,7 +19,7 @@ local function lazy(name)
     end,
   })
 end
-local actions, context, launch = lazy("f1.actions"), lazy("f1.context"), lazy("f1.session.launch")
+local actions, context, launch = lazy("f1.actions"), lazy("f1.editor.context"), lazy("f1.launch")
 local sessions = lazy("f1.session")
 
 ---Splits at spaces. Quotes and a backslash keep them; nothing is expanded.
@@ -65,7 +66,7 @@ end
 
 ---@return string[]
 local function agent_names()
-  return vim.tbl_keys(config.agents())
+  return vim.tbl_keys(known_agents.all())
 end
 
 ---@return string[]
@@ -101,7 +102,7 @@ M.SUBCOMMANDS = {
       if #sessions.all() == 0 then
         return notify.info("There are no sessions.")
       end
-      local session = require("f1.picker").session(sessions.all())
+      local session = require("f1.ui.picker").session(sessions.all())
       if session then
         session:show(true)
       end
@@ -122,7 +123,7 @@ M.SUBCOMMANDS = {
   map = {
     run = function()
       if core.ensure() then
-        require("f1.mapview").open()
+        require("f1.ui.map").open()
       end
     end,
   },
@@ -144,13 +145,13 @@ M.SUBCOMMANDS = {
       local session = actions.recipient({})
       if session then
         require("f1.session.delivery").send(session, context.render(template, place, session))
-        require("f1.session.keys").go_to_input(session)
+        require("f1.ui.keys").go_to_input(session)
       end
     end,
   },
   compose = {
     run = function(_, range)
-      require("f1.compose").open(range)
+      require("f1.ui.compose").open(range)
     end,
   },
   review = {
@@ -169,7 +170,7 @@ M.SUBCOMMANDS = {
 function M.run(call)
   local words = M.split(call.args)
   if words[1] ~= "clean" and words[1] ~= "build" then
-    require("f1.recovery").soon()
+    require("f1.launch.recovery").soon()
   end
   async.run(function()
     local subcommand = M.SUBCOMMANDS[words[1]]
@@ -206,7 +207,7 @@ function M.complete(lead, line)
       { "cwd=", "name=", "--" },
       vim.tbl_map(function(mode)
         return "mode=" .. mode
-      end, config.MODES)
+      end, require("f1.core.options").MODES)
     )
   end
   table.sort(candidates)

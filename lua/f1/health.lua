@@ -1,8 +1,10 @@
 -- `:checkhealth f1`
-local build = require("f1.build")
-local config = require("f1.config")
+local build = require("f1.core.build")
+local config = require("f1.core.options")
 local core = require("f1.core")
-local project = require("f1.project")
+local known_agents = require("f1.agents")
+local project = require("f1.core.project")
+local project_settings = require("f1.core.settings")
 
 local M = {}
 
@@ -22,7 +24,7 @@ end
 local function check_agents()
   health.start("Agents")
   local missing, found = {}, false
-  for name, agent in vim.spairs(config.agents()) do
+  for name, agent in vim.spairs(known_agents.all()) do
     if vim.fn.executable(agent.cmd[1]) == 1 then
       found = true
       health.ok(("%s: %s"):format(name, vim.fn.exepath(agent.cmd[1])))
@@ -40,12 +42,12 @@ end
 local function check_settings()
   health.start("Settings")
   local root = project.root()
-  local settings, warnings = config.read(project.current_dir(), root)
+  local settings, warnings = project_settings.read(project.current_dir(), root)
   health.ok(("%s: mode %s, a map of %d tokens"):format(root, settings.mode, settings.map_tokens))
   vim.iter(warnings):each(health.warn)
-  if config.options.rules then
-    local ok, err = pcall(core.await, core.lib().load_rules(config.options.rules))
-    health[ok and "ok" or "warn"](ok and "rules: " .. config.options.rules or err)
+  if config.get().rules then
+    local ok, err = pcall(core.await, core.lib().load_rules(config.get().rules))
+    health[ok and "ok" or "warn"](ok and "rules: " .. config.get().rules or err)
   end
 end
 

@@ -6,8 +6,8 @@ local M = {}
 ---@return any result if `work` ended without having to wait
 local function run(work)
   local result
-  require("f1.recovery").soon()
-  require("f1.async").run(function()
+  require("f1.launch.recovery").soon()
+  require("f1.core.async").run(function()
     result = work()
   end)
   return result
@@ -50,7 +50,7 @@ function M.send(text, options)
     if session then
       delivery.send(session, text, options.submit)
       if options.focus then
-        require("f1.session.keys").go_to_input(session)
+        require("f1.ui.keys").go_to_input(session)
       else
         session:show(false)
       end
@@ -81,9 +81,9 @@ end
 function M.map(options, on_done)
   vim.validate("on_done", on_done, "function")
   run(function()
-    local ok, result = pcall(require("f1.map").on_request, options or {})
+    local ok, result = pcall(require("f1.core.index").on_request, options or {})
     vim.schedule(function()
-      on_done(not ok and require("f1.notify").cause(result) or nil, ok and result.text or nil)
+      on_done(not ok and require("f1.core.notify").cause(result) or nil, ok and result.text or nil)
     end)
   end)
 end

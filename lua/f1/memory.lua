@@ -2,14 +2,14 @@
 --
 -- No function here raises: a failure is a message. Each returns when its work is done; inside a
 -- launch that happens without blocking the editor.
-local block = require("f1.buffers.block")
-local config = require("f1.config")
+local block = require("f1.editor.block")
 local core = require("f1.core")
-local map = require("f1.map")
-local notify = require("f1.notify")
-local pointers = require("f1.pointers")
-local project = require("f1.project")
-local recovery = require("f1.recovery")
+local map = require("f1.core.index")
+local notify = require("f1.core.notify")
+local pointers = require("f1.launch.pointers")
+local project = require("f1.core.project")
+local project_settings = require("f1.core.settings")
+local recovery = require("f1.launch.recovery")
 
 local M = {}
 
@@ -40,7 +40,7 @@ function M.hold_of(root, hold)
     script_holds[root] = script_holds[root] or {}
     hold = script_holds[root]
   end
-  hold.settings = hold.settings or config.resolve(root, root)
+  hold.settings = hold.settings or project_settings.resolve(root, root)
   return hold
 end
 

@@ -1,12 +1,12 @@
 -- Smart + Skills: adds working rules, graphify's report and the priming prompt to My Memory.
 --
 -- As in `f1.memory`, no function raises, and each returns when its work is done.
-local async = require("f1.async")
-local build = require("f1.build")
-local config = require("f1.config")
+local async = require("f1.core.async")
+local build = require("f1.core.build")
+local config = require("f1.core.options")
 local core = require("f1.core")
 local memory = require("f1.memory")
-local notify = require("f1.notify")
+local notify = require("f1.core.notify")
 
 local M = {}
 
@@ -35,7 +35,7 @@ end
 ---@param plugin_dir? string take the built-in rules from this copy of the plugin
 ---@return string? rules
 function M.load_rules(plugin_dir)
-  local own = not plugin_dir and config.options.rules
+  local own = not plugin_dir and config.get().rules
   return own
       and attempt("The built-in rules are used, because %s.", function()
         return core.await(core.lib().load_rules(own))

@@ -49,7 +49,7 @@ local function use(nvim, note)
   nvim:cmd("edit " .. vim.fn.fnameescape(tracked[#tracked]))
   note("`send`, until it shows", time(nvim, "F1 send", SENT))
   note("`send` of 200 KB", time(nvim, [[lua require("f1").send(("123456789\n"):rep(20000))]], SENT))
-  local complete = "#require('f1.compose.completion').complete(0, '%s').words > 0"
+  local complete = "#require('f1.ui.compose.completion').complete(0, '%s').words > 0"
   note("`compose`, until it can complete", time(nvim, "F1 compose", complete:format("")))
   note("completing `@e`", time(nvim, "lua assert(" .. complete:format("@e") .. ")", "true"))
   nvim:cmd("quit")

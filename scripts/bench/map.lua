@@ -10,8 +10,8 @@ local function finish(err, text)
 end
 
 if kind == "launch" then
-  require("f1.async").run(function()
-    finish(nil, require("f1.map").in_time(root, require("f1.config").resolve(root, root)).text)
+  require("f1.core.async").run(function()
+    finish(nil, require("f1.core.index").in_time(root, require("f1.core.settings").resolve(root, root)).text)
   end)
 else
   require("f1").map({ root = root }, finish)

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use f1_core::heap;
+use f1_core::base::heap;
+use f1_core::base::task::Cancel;
 use f1_core::map::{self, Language};
-use f1_core::task::Cancel;
 use rayon::prelude::*;
 use tree_sitter::Parser;
 

@@ -2,7 +2,7 @@
 local root = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h:h")
 vim.opt.runtimepath:prepend(root)
 
-local agents = require("f1.config").agents()
+local agents = require("f1.agents").all()
 local agent = vim.iter(vim.spairs(agents)):find(function(_, spec)
   return vim.fn.executable(spec.cmd[1]) == 1
 end)

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::workspace::disk::{self, Access};
+use crate::base::disk::{self, Access};
 
 pub use codex::fallback_files as codex_fallback_files;
 

@@ -4,33 +4,21 @@
 //! `symbols`, through `cache`), `graph` ties the files together, `rank` weighs them and `render`
 //! writes what fits. It reads the project and never writes in it.
 
-mod cache;
-mod deadline;
-mod file;
-mod git;
-mod graph;
-mod history;
-mod languages;
-mod manifests;
-mod project;
-mod prose;
-mod rank;
+pub(crate) mod rank;
 mod render;
-mod role;
-mod symbols;
-mod walk;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::task::Cancel;
-use crate::workers::{self, Priority};
-use deadline::Deadline;
-use graph::Graph;
-pub use languages::Language;
-use project::Project;
+use crate::base::task::Cancel;
+use crate::base::workers::{self, Priority};
+use crate::index::deadline::Deadline;
+use crate::index::graph::Graph;
+pub use crate::index::languages::Language;
+use crate::index::project::Project;
+use crate::index::walk;
 
 #[derive(Clone, Debug)]
 pub struct Request {

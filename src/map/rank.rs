@@ -8,10 +8,10 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::graph::Graph;
-use super::project::{Entry, Project};
-use super::role::Role;
-use super::symbols::{Kind, Symbol};
+use crate::index::graph::Graph;
+use crate::index::project::{Entry, Project};
+use crate::index::role::Role;
+use crate::index::symbols::{Kind, Symbol};
 
 /// The churn that a file counts as having when it has none, as without git.
 const IDLE_CHURN: f32 = 0.1;

@@ -6,10 +6,10 @@ use std::time::SystemTime;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-use super::guard;
 use super::journal::{Kind, TEMP_SUFFIX};
 use super::placement;
 use super::project::Project;
+use crate::base::safe;
 use crate::config::Mode;
 
 const FOLDER: &str = ".f1";
@@ -40,7 +40,7 @@ impl Project {
 
         // No agent reads this one, so there is no reason to stand in for a user's.
         let memory = folder.join(MEMORY);
-        if !guard::is_present(&self.root().join(&memory)) {
+        if !safe::is_present(&self.root().join(&memory)) {
             let created = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
             let json = serde_json::json!({ "version": env!("CARGO_PKG_VERSION"), "mode": mode, "createdAt": created });
             self.put_file(&memory, format!("{json:#}\n").as_bytes())?;
@@ -80,7 +80,7 @@ impl Project {
         let made = matches!(self.change_at(GRAPH_FOLDER.as_ref()), Some(Kind::Folder)) && !full.is_symlink();
         let only_report =
             || full.read_dir().is_ok_and(|all| all.flatten().all(|entry| entry.file_name() == REPORT));
-        guard::is_present(&full) && !(made && only_report())
+        safe::is_present(&full) && !(made && only_report())
     }
 
     /// Whether `path` is in a graph of the user's.
@@ -106,7 +106,7 @@ impl Project {
         let (list, prefix) =
             if use_private { (PathBuf::from(".git/info/exclude"), "/.f1") } else { (own_list, "") };
         let full = self.root().join(&list);
-        ensure!(!full.is_symlink(), guard::refuse(&full, "is a link"));
+        ensure!(!full.is_symlink(), safe::refuse(&full, "is a link"));
 
         let patterns: Vec<_> = names.iter().map(|name| format!("{prefix}/{name}")).collect();
         self.add_lines(&list, |text| placement::ignore(text, &patterns))

@@ -27,7 +27,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::addition::{Addition, Insertion};
-use super::guard;
+use crate::base::safe;
 
 const FORMAT: u32 = 1;
 pub const TEMP_SUFFIX: &str = ".f1-tmp";
@@ -94,7 +94,7 @@ impl Journal {
             root.display()
         );
         let journal: Self = serde_json::from_slice(json).with_context(damaged)?;
-        ensure!(journal.changes.iter().all(|change| guard::is_plain(&change.path)), damaged());
+        ensure!(journal.changes.iter().all(|change| safe::is_plain(&change.path)), damaged());
         Ok(journal)
     }
 

@@ -22,22 +22,18 @@
 //! | text, with no I/O | `addition` (lines in and out), `placement`, `markdown`, `wording` |
 //! | the disk | `guard` (what may be touched), `disk` (the steps that write), `git` |
 //!
-//! Limits: a file of the user's above [`guard::MAX_TEXT_BYTES`] is left alone. Launches share a
+//! Limits: a file of the user's above [`safe::MAX_TEXT_BYTES`] is left alone. Launches share a
 //! project only through the same state folder: with two, each takes the other's files for the
 //! user's, and some may be left behind. Lines that were carried off to another file, by a
 //! rename, a commit or a stash, are out of reach.
 
 mod addition;
 mod artifacts;
-pub(crate) mod disk;
 #[cfg(test)]
-mod faults;
-pub(crate) mod git;
-pub mod guard;
+pub(crate) mod faults;
 mod journal;
 mod lease;
 pub(crate) mod markdown;
-pub mod notice;
 mod placement;
 mod pointers;
 mod project;
@@ -51,10 +47,10 @@ mod undo;
 pub(crate) mod view;
 mod wording;
 
+pub use crate::base::notice::Notice;
 pub use artifacts::Artifact;
 pub(crate) use journal::path_from_bytes;
 pub use lease::{Lease, Prepared};
-pub use notice::Notice;
 pub use pointers::{Import, Pointers};
 pub use recovery::{Pending, pending, recover};
 pub use restore::{FileMode, Version, restore};

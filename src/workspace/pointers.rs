@@ -9,11 +9,11 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::guard::{self, MAX_TEXT_BYTES};
-use super::notice;
 use super::placement;
 use super::project::Project;
 use super::undo::is_blank;
+use crate::base::notice;
+use crate::base::safe::{self, MAX_TEXT_BYTES};
 
 const HUB: &str = "AGENTS.md";
 
@@ -102,17 +102,17 @@ impl Project {
     /// Whether there is a file `name` with more in it than F1 put there.
     pub fn user_has(&self, name: &Path) -> bool {
         let full = self.root().join(name);
-        let Ok(real) = guard::resolve(self.root(), name).map(|path| self.root().join(path)) else {
+        let Ok(real) = safe::resolve(self.root(), name).map(|path| self.root().join(path)) else {
             return full.exists();
         };
         let made = self.journal.insertions().into_iter().find(|made| made.created && made.path == real);
-        let rest = made.and_then(|made| made.strip(&guard::read(&real, MAX_TEXT_BYTES).ok()??));
+        let rest = made.and_then(|made| made.strip(&safe::read(&real, MAX_TEXT_BYTES).ok()??));
         full.exists() && !rest.is_some_and(|rest| is_blank(&rest))
     }
 
     fn is_same_file(&self, one: &str, other: &str) -> bool {
         let [one, other] = [one, other].map(|name| {
-            let real = self.root().join(guard::resolve(self.root(), name.as_ref()).ok()?);
+            let real = self.root().join(safe::resolve(self.root(), name.as_ref()).ok()?);
             // The comparison opens them, which would hang on a FIFO.
             real.is_file().then_some(real)
         });

@@ -7,13 +7,13 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 
 use super::addition::Addition;
-use super::disk::{self, Access, Staged};
-use super::guard::{self, MAX_TEXT_BYTES, Refusal, refuse};
 use super::journal::{Bytes, Change, Journal, Kind};
-use super::notice::{self, Notice};
 use super::placement::Placement;
 use super::rewrite::{self, Overtaken, retrying};
 use super::store::{JOURNAL, Store, Turn, cannot_write};
+use crate::base::disk::{self, Access, Staged};
+use crate::base::notice::{self, Notice};
+use crate::base::safe::{self, MAX_TEXT_BYTES, Refusal, refuse};
 
 pub struct Project {
     pub turn: Turn,
@@ -70,9 +70,9 @@ impl Project {
 
     /// Makes the folder `name` if it is missing, and returns where it really is.
     pub fn make_folder(&mut self, name: &Path) -> Result<PathBuf> {
-        let path = guard::resolve(self.root(), name)?;
+        let path = safe::resolve(self.root(), name)?;
         let full = self.root().join(&path);
-        if !guard::is_present(&full) {
+        if !safe::is_present(&full) {
             self.record(&path, Kind::Folder)?;
             disk::create_folder(&full).with_context(|| cannot_write(&full))?;
         }
@@ -85,9 +85,9 @@ impl Project {
     pub fn read_replaceable(&self, path: &Path) -> Result<Option<Vec<u8>>> {
         let full = self.root().join(path);
         ensure!(!matches!(self.change_at(path), Some(Kind::Lines { .. })), refuse(&full, "is in use twice"));
-        let current = guard::read(&full, MAX_TEXT_BYTES)?;
+        let current = safe::read(&full, MAX_TEXT_BYTES)?;
         if current.is_some() {
-            guard::check_changeable(self.root(), &full)?;
+            safe::check_changeable(self.root(), &full)?;
         }
         Ok(current)
     }
@@ -128,17 +128,17 @@ impl Project {
     /// Adds the lines that `place` asks for to the file `name`, or to where it links, or makes it.
     pub fn add_lines(&mut self, name: &Path, place: impl Fn(&[u8]) -> Option<Placement>) -> Result<()> {
         retrying(|| {
-            let path = guard::resolve(self.root(), name)?;
+            let path = safe::resolve(self.root(), name)?;
             let full = self.root().join(&path);
             ensure!(
                 !matches!(self.change_at(&path), Some(Kind::File { .. })),
                 refuse(&full, "is in use twice")
             );
-            let pristine = guard::read_text(&full, MAX_TEXT_BYTES)?;
+            let pristine = safe::read_text(&full, MAX_TEXT_BYTES)?;
             let before = pristine.as_deref().unwrap_or_default();
             let Some((lines, offsets)) = place(before) else { return Ok(()) };
             if pristine.is_some() {
-                guard::check_changeable(self.root(), &full)?;
+                safe::check_changeable(self.root(), &full)?;
             }
             let (addition, after) = Addition::insert(before, lines, &offsets)
                 .ok_or_else(|| refuse(&full, "has text that could be mistaken for F1's lines"))?;
@@ -166,7 +166,7 @@ impl Project {
         let temp = self.journal.temp_for(&full);
         let staged =
             Staged::new(&temp, after, Access::Usual, modified).with_context(|| cannot_write(&full))?;
-        ensure!(guard::read(&full, MAX_TEXT_BYTES)?.as_deref() == before, Overtaken(full));
+        ensure!(safe::read(&full, MAX_TEXT_BYTES)?.as_deref() == before, Overtaken(full));
         staged.rename(&full).with_context(|| cannot_write(&full))
     }
 }

@@ -6,10 +6,10 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::journal::Header;
-use super::notice::{self, Notice};
 use super::project::{self, Project};
 use super::store::{JOURNAL, Store};
 use super::undo::Cleanup;
+use crate::base::notice::{self, Notice};
 
 /// How long a journal waits for a project that is missing, since its drive may only be unplugged.
 const MISSING_PATIENCE: Duration = Duration::from_secs(30 * 24 * 60 * 60);

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::guard::{self, refuse};
 use super::journal::path_from_bytes;
-use super::notice;
 use super::store::cannot_write;
+use crate::base::notice;
+use crate::base::safe::{self, refuse};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum FileMode {
@@ -28,12 +28,12 @@ pub struct Version {
 pub fn restore(root: &Path, path: &Path, version: &Version) -> Result<()> {
     let restore = || {
         let root = dunce::canonicalize(root)?;
-        ensure!(guard::is_plain(path), refuse(path, "is not a path in the project"));
+        ensure!(safe::is_plain(path), refuse(path, "is not a path in the project"));
         ensure!(
-            !guard::is_present(&root.join(path)),
+            !safe::is_present(&root.join(path)),
             refuse(&root.join(path), "exists, so it is not restored")
         );
-        let full = root.join(guard::resolve(&root, path)?);
+        let full = root.join(safe::resolve(&root, path)?);
         create(&full, version).with_context(|| cannot_write(&full))
     };
     restore().map_err(notice::finish)

@@ -17,10 +17,10 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::disk;
-use super::guard;
 use super::journal::{Bytes, path_bytes};
 use super::store::{REWRITE, Turn, cannot_write};
+use crate::base::disk;
+use crate::base::safe;
 
 #[derive(Deserialize, Serialize)]
 struct Rewrite {
@@ -100,9 +100,9 @@ fn is_full_disk(error: &anyhow::Error) -> bool {
 pub fn settle(turn: &Turn, root: &Path) -> Result<()> {
     let Some(json) = turn.read(REWRITE)? else { return Ok(()) };
     let record: Rewrite = serde_json::from_slice(&json)?;
-    ensure!(guard::is_plain(&record.path), "{} is damaged", turn.store.path(REWRITE).display());
+    ensure!(safe::is_plain(&record.path), "{} is damaged", turn.store.path(REWRITE).display());
     let full = root.join(&record.path);
-    if guard::resolve(root, &record.path).is_ok_and(|real| real == record.path) && full.is_file() {
+    if safe::resolve(root, &record.path).is_ok_and(|real| real == record.path) && full.is_file() {
         record.mend(&full).with_context(|| cannot_write(&full))?;
     }
     turn.remove(REWRITE)
@@ -129,7 +129,7 @@ impl Rewrite {
 }
 
 fn open(path: &Path) -> io::Result<(File, Vec<u8>)> {
-    let mut file = guard::open(path, File::options().read(true).write(true))?;
+    let mut file = safe::open(path, File::options().read(true).write(true))?;
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     Ok((file, bytes))

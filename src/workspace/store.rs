@@ -21,8 +21,8 @@ use anyhow::{Context, Result, ensure};
 use same_file::Handle;
 use serde::Serialize;
 
-use super::disk::{self, Access, Staged};
-use super::guard;
+use crate::base::disk::{self, Access, Staged};
+use crate::base::safe;
 
 pub const JOURNAL: &str = "journal.json";
 pub const REWRITE: &str = "rewrite.json";
@@ -129,14 +129,14 @@ impl Turn {
 
     pub fn has_holders(&self) -> Result<bool> {
         let path = self.store.path(HOLDERS);
-        Ok(guard::is_present(&path)
+        Ok(safe::is_present(&path)
             && Lock::try_exclusive(&path).with_context(|| cannot_write(&path))?.is_none())
     }
 
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let path = self.store.path(name);
         match fs::read(&path) {
-            Err(error) if guard::is_absence(&error) => Ok(None),
+            Err(error) if safe::is_absence(&error) => Ok(None),
             other => other.map(Some).with_context(|| format!("F1 cannot read {}", path.display())),
         }
     }
@@ -162,7 +162,7 @@ impl Turn {
     pub fn keep(&self, file: &Path, bytes: &[u8]) -> Result<PathBuf> {
         let folder = self.store.state_dir.join("kept");
         let name = file.file_name().unwrap_or_default().display();
-        let path = (1..).map(|n| folder.join(format!("{n}-{name}"))).find(|path| !guard::is_present(path));
+        let path = (1..).map(|n| folder.join(format!("{n}-{name}"))).find(|path| !safe::is_present(path));
         let path = path.context("no free name")?;
         disk::create_private_folder(&folder)
             .and_then(|()| self.put(&path, bytes))
@@ -174,7 +174,7 @@ impl Turn {
 impl Drop for Turn {
     /// A store with no journal and no launch goes. What fails here, the next turn does.
     fn drop(&mut self) {
-        if !guard::is_present(&self.store.path(JOURNAL)) && matches!(self.has_holders(), Ok(false)) {
+        if !safe::is_present(&self.store.path(JOURNAL)) && matches!(self.has_holders(), Ok(false)) {
             for name in [TEMP, REWRITE, HOLDERS, TURN] {
                 let _ = self.remove(name);
             }

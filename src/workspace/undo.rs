@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::disk;
-use super::git::Git;
-use super::guard::{self, MAX_TEXT_BYTES};
 use super::journal::{Bytes, Change, Kind};
 use super::markdown;
-use super::notice::{self, Notice};
 use super::project::Project;
 use super::rewrite::retrying;
 use super::store::cannot_write;
+use crate::base::disk;
+use crate::base::git::Git;
+use crate::base::notice::{self, Notice};
+use crate::base::safe::{self, MAX_TEXT_BYTES};
 
 /// A file may have grown past the limit while F1's lines were in it.
 pub const MAX_UNDO_BYTES: u64 = 16 * MAX_TEXT_BYTES;
@@ -93,7 +93,7 @@ impl Project {
         let full = self.root().join(&change.path);
         // A switch of branch can put a link where F1 wrote. What it leads to is not F1's, except
         // that a file with F1's lines may have been moved within the project and linked to.
-        let Ok(path) = guard::resolve(self.root(), &change.path) else { return self.give_up(change, None) };
+        let Ok(path) = safe::resolve(self.root(), &change.path) else { return self.give_up(change, None) };
         if path != change.path && !matches!(change.kind, Kind::Lines { .. }) {
             return self.give_up(change, None);
         }
@@ -105,7 +105,7 @@ impl Project {
         }
 
         let real = self.root().join(&path);
-        let current = if real.is_file() { guard::read(&real, MAX_UNDO_BYTES)? } else { None };
+        let current = if real.is_file() { safe::read(&real, MAX_UNDO_BYTES)? } else { None };
         let Some(current) = current else { return self.give_up(change, None) };
         match self.judge(change, &current) {
             Undone::NotOurs => return self.give_up(change, Some(&current)),

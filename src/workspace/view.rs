@@ -6,12 +6,12 @@ use anyhow::Result;
 use memchr::memmem;
 
 use super::artifacts::NAMES;
-use super::guard;
 use super::journal::TEMP_SUFFIX;
 use super::project;
 use super::store::Store;
 use super::undo::{MAX_UNDO_BYTES, Undone};
 use super::wording::MARK;
+use crate::base::safe;
 
 pub struct View {
     root: PathBuf,
@@ -44,7 +44,7 @@ impl View {
 
         // Only during a turn do the file and the journal agree, so it is read again.
         let turn = self.store.turn()?;
-        let Some(mut text) = guard::read(&self.root.join(path), MAX_UNDO_BYTES)? else { return Ok(None) };
+        let Some(mut text) = safe::read(&self.root.join(path), MAX_UNDO_BYTES)? else { return Ok(None) };
         let changes =
             project::load(&turn).unwrap_or_default().into_iter().flat_map(|journal| journal.changes);
         for change in changes.rev().filter(|change| change.path == path) {

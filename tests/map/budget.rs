@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use f1_core::base::task::Cancel;
 use f1_core::map::{self, Request};
-use f1_core::task::Cancel;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -1,7 +1,7 @@
 //! Which files count, and which give way to the source.
 
+use f1_core::base::task::Cancel;
 use f1_core::map::{self, Request};
-use f1_core::task::Cancel;
 
 use crate::project::{Project, assert_has, assert_lacks, build, files};
 

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use f1_core::base::task::Cancel;
 use f1_core::map::{self, Map, Request};
-use f1_core::task::Cancel;
 use tempfile::TempDir;
 
 pub struct Project {

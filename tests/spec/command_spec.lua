@@ -97,7 +97,7 @@ describe("the plugin", function()
     nvim:wait_message("opts.colour is not an option")
     nvim:wait_message("opts.agents.a.cmd must be a list of one or more strings")
     nvim:wait_message("opts.agents.map needs another name")
-    local options = nvim:get("require('f1.config').options")
+    local options = nvim:get("require('f1.core.options').get()")
     assert.same({ "off", "right" }, { options.mode, options.window.side })
   end)
 
@@ -153,7 +153,7 @@ describe("the library", function()
     nvim:cmd("F1 map")
     nvim:wait_message("The library is older than the plugin. Run `:F1 build`.")
 
-    files.write(nvim:get("require('f1.build').library()"), "not a library")
+    files.write(nvim:get("require('f1.core.build').library()"), "not a library")
     nvim:cmd("F1 map")
     assert.matches("f1_core.*Run `:F1 build`", nvim:wait_message("The library won't load"))
   end)
@@ -170,7 +170,7 @@ describe("the library", function()
 
   it("is taken from wherever cargo says that it put it, and an update under it asks for a restart", function()
     local copy = start_copy()
-    local filenames = { "x.rlib", require("f1.build").library() }
+    local filenames = { "x.rlib", require("f1.core.build").library() }
     local artifact =
       vim.json.encode({ reason = "compiler-artifact", target = { name = "f1_core" }, filenames = filenames })
     files.script(nvim.dir .. "/bin/cargo", ("echo '%s'"):format(artifact))

@@ -1,6 +1,6 @@
 -- Replays the screens that the five real CLIs were recorded with.
-local agents = require("f1.agents")
-local ready = require("f1.session.ready")
+local agents = require("f1.agents").all()
+local ready = require("f1.launch.ready")
 local screen = require("f1.session.screen")
 local state = require("f1.session.state")
 

@@ -48,7 +48,7 @@ describe("send", function()
       gemini = "@f.c (lines 2-3)",
       copilot = "@f.c:2-3",
     }) do
-      assert.equal(expected, require("f1.context").mention(require("f1.agents")[name], "f.c", 2, 3))
+      assert.equal(expected, require("f1.editor.context").mention(require("f1.agents").all()[name], "f.c", 2, 3))
     end
   end)
 
@@ -154,7 +154,7 @@ describe("compose", function()
     start()
     nvim:press(":2,3F1 compose<CR>")
     nvim:wait("the names", function()
-      return #nvim:get("require('f1.compose.completion').complete(0, 'add').words") > 0
+      return #nvim:get("require('f1.ui.compose.completion').complete(0, 'add').words") > 0
     end)
     nvim:press("Aand ", "@", "pay", "<C-n>", " uses addT", "<C-x><C-o>", "<C-n>", "<Esc>")
     assert.same({ "@src/cart.js#L2-3 and @src/pay.js uses addToCart" }, nvim:lines())

@@ -184,7 +184,7 @@ describe("the terminal", function()
       ["edited src/pay.js."] = { "src/pay.js" },
       ["the app/(shop)/[id].tsx:7"] = { "app/(shop)/[id].tsx", 7 },
     }) do
-      local path, line = require("f1.session.keys").place_at(row, 12, nvim.root)
+      local path, line = require("f1.ui.keys").place_at(row, 12, nvim.root)
       assert.same(expected, { path and path:sub(#nvim.root + 2), line }, row)
     end
   end)

@@ -2,9 +2,6 @@
 //! that need to get inside are `faults` and `properties` in `src/workspace/`.
 
 mod branches;
-mod checkpoint;
-#[cfg(unix)]
-mod checkpoint_unix;
 mod config;
 mod edits;
 #[cfg(target_os = "linux")]

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
-use f1_core::checkpoint::Checkpoint;
-use f1_core::task::Cancel;
+use f1_core::base::task::Cancel;
+use f1_core::review::Checkpoint;
 use f1_core::workspace::{Lease, pending, recover};
 
 use crate::support::{MAP, START, fill};

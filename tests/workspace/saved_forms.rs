@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use f1_core::workspace::guard::MAX_TEXT_BYTES;
+use f1_core::base::safe::MAX_TEXT_BYTES;
 
 use crate::support::{BLOCK, IMPORT, START};
 use crate::tree::Tree;

@@ -1,8 +1,8 @@
 -- Types into an agent without ever answering a question on the user's behalf: wait for its input
 -- box, paste, see the paste in the box, and only then press Enter.
-local async = require("f1.async")
+local async = require("f1.core.async")
 local core = require("f1.core")
-local notify = require("f1.notify")
+local notify = require("f1.core.notify")
 local screen = require("f1.session.screen")
 
 local M = {}

@@ -1,8 +1,9 @@
 -- A session: one agent in one project. Keeps the list of them, and reports their changes.
-local async = require("f1.async")
-local notify = require("f1.notify")
-local project = require("f1.project")
-local window = require("f1.session.window")
+local async = require("f1.core.async")
+local notify = require("f1.core.notify")
+local project = require("f1.core.project")
+local window = require("f1.ui.window")
+local windows = require("f1.editor.windows")
 
 local M = {}
 
@@ -120,7 +121,7 @@ end
 ---@return f1.Session? session that shows in this tab
 function M.in_view()
   return vim.iter(sessions):rfind(function(session)
-    return window.of(session.buf)
+    return windows.of(session.buf)
   end)
 end
 
@@ -137,7 +138,7 @@ function M.current(dir)
   return vim.iter(sessions):find(function(session)
     return session.id == vim.b.f1_session
   end) or vim.iter(here):rfind(function(session)
-    return window.of(session.buf)
+    return windows.of(session.buf)
   end) or vim.iter(here):rfind(function(session)
     return not session.ended
   end) or here[#here]
@@ -207,7 +208,7 @@ end
 ---@param before f1.SessionState?
 ---@private
 function Session:announce(before)
-  local in_view = window.of(self.buf)
+  local in_view = windows.of(self.buf)
   if self.state == "blocked" and (not in_view or #self.queue > 0) then
     notify.warn("%s is waiting for your answer.", self.name)
   elseif self.state == "idle" and not in_view and (before == "working" or (before == "priming" and self.primed)) then

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::text::Text;
-use crate::map::file::split;
-use crate::map::manifests::{Manifest, readme};
-use crate::map::project::Project;
-use crate::map::prose::{clip, sentences};
-use crate::map::role::{self, Role};
+use crate::index::file::split;
+use crate::index::manifests::{Manifest, readme};
+use crate::index::project::Project;
+use crate::index::prose::{clip, sentences};
+use crate::index::role::{self, Role};
 
 /// Scripts that a newcomer needs first, by the start of their names.
 const USUAL_SCRIPTS: [&str; 11] =

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::text::Text;
-use crate::map::file::{ancestors, join, split};
-use crate::map::manifests::Manifest;
-use crate::map::project::{Entry, Project};
-use crate::map::prose::{clip, count};
-use crate::map::role::{self, Role};
+use crate::index::file::{ancestors, join, split};
+use crate::index::manifests::Manifest;
+use crate::index::project::{Entry, Project};
+use crate::index::prose::{clip, count};
+use crate::index::role::{self, Role};
 
 /// Where a package starts when its manifest doesn't say, or names a file that the build makes.
 const USUAL_ENTRY_POINTS: [&str; 8] = [

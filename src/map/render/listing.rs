@@ -9,11 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::folder_label;
 use super::text::Text;
-use crate::map::file::{ancestors, split};
-use crate::map::project::{Entry, Project};
+use crate::index::file::{ancestors, split};
+use crate::index::project::{Entry, Project};
+use crate::index::symbols::Kind;
+use crate::index::symbols::describe::Description;
 use crate::map::rank::Ranked;
-use crate::map::symbols::Kind;
-use crate::map::symbols::describe::Description;
 
 /// What a heading adds to its folder's path: a blank line, a `/`, and a line for the files without names.
 pub const FOLDER_SIZE: usize = 5;

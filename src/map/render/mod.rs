@@ -10,12 +10,12 @@ mod relations;
 mod text;
 
 use super::Map;
-use super::deadline::Deadline;
-use super::graph::Graph;
-use super::project::Project;
-use super::prose::count;
 use super::rank::rank;
-use super::role::Role;
+use crate::index::deadline::Deadline;
+use crate::index::graph::Graph;
+use crate::index::project::Project;
+use crate::index::prose::count;
+use crate::index::role::Role;
 use listing::Listed;
 use text::Text;
 

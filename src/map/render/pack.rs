@@ -8,10 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::listing::{FOLDER_SIZE, Listed, Name};
 use super::text::Text;
-use crate::map::deadline::{Deadline, Step};
-use crate::map::prose::harmless;
-use crate::map::role::Role;
-use crate::map::symbols::describe;
+use crate::index::deadline::{Deadline, Step};
+use crate::index::prose::harmless;
+use crate::index::role::Role;
+use crate::index::symbols::describe;
 
 /// The `- `, colon and line break of a file's own line, less the space that it took among the others.
 const LINE_SIZE: usize = 3;

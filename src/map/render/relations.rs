@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use super::layout::folder_label;
 use super::text::Text;
-use crate::map::file::{ancestors, split};
-use crate::map::graph::{Graph, parts};
-use crate::map::project::Project;
-use crate::map::role::Role;
+use crate::index::file::{ancestors, split};
+use crate::index::graph::{Graph, parts};
+use crate::index::project::Project;
+use crate::index::role::Role;
 
 /// A project with fewer lines than this about its parts also gets lines about its files.
 const MIN_LINES: usize = 3;

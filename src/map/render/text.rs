@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
+use crate::index::project::Project;
+use crate::index::prose::harmless;
 use crate::map::Link;
-use crate::map::project::Project;
-use crate::map::prose::harmless;
 
 /// Where a word leads: an entry of the project, a line of it, and the symbol there if it is one.
 pub type Target<'a> = (usize, u32, Option<&'a str>);

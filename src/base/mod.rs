@@ -1,0 +1,12 @@
+//! What any program needs: safe reads, atomic writes, git, processes and tasks. It knows nothing of F1.
+
+pub mod disk;
+pub mod git;
+pub mod heap;
+pub mod names;
+pub mod notice;
+pub mod process;
+pub mod safe;
+pub mod task;
+pub mod tty;
+pub mod workers;
