@@ -91,7 +91,7 @@ fn bulk(entry: &Entry) -> f32 {
 }
 
 fn symbols(entry: &Entry, heat: f32) -> Vec<(Symbol<'_>, f32)> {
-    let symbols = entry.parsed.iter().flat_map(|parsed| parsed.outline().symbols);
+    let symbols = entry.parsed.iter().flat_map(|parsed| parsed.outline().distinct());
     let mut symbols: Vec<_> = symbols.map(|symbol| (symbol, 0.0)).collect();
     // In a large file, each change has more places to fall.
     let per_line = NAME_TO_FILE * heat / bulk(entry).sqrt();

@@ -1,8 +1,10 @@
 //! The README's own words on what the project is, for when no manifest describes it.
 
+use std::path::Path;
+
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use crate::index::project::Project;
+use crate::index::project::{self, Entry};
 
 const NAMES: [&str; 7] =
     ["README.md", "readme.md", "Readme.md", "README.markdown", "README.rst", "README.txt", "README"];
@@ -13,9 +15,9 @@ const MAX_PARAGRAPHS: usize = 12;
 const MAX_HEADINGS: usize = 2;
 
 /// The first paragraph that reads like a definition of `name`, or else the one under the title.
-pub fn description(project: &Project, name: &str) -> Option<String> {
-    let readme = NAMES.iter().find_map(|name| project.find(name))?;
-    let paragraphs = paragraphs(&project.entries[readme].file.read(&project.root)?);
+pub fn description(root: &Path, entries: &[Entry], name: &str) -> Option<String> {
+    let readme = NAMES.iter().find_map(|name| project::find(entries, name))?;
+    let paragraphs = paragraphs(&entries[readme].file.read(root)?);
     let name = name.to_lowercase();
     let defines = |text: &str| {
         let start = text.split_whitespace().take(6).collect::<Vec<_>>().join(" ").to_lowercase();

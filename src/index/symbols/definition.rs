@@ -14,7 +14,7 @@ const KEYWORDS: &str = "if else for while switch return sizeof namespace";
 const ITSELF: &str = "M _M module exports prototype self this _G";
 
 pub fn text<'a>(node: Node, source: &'a str) -> &'a str {
-    source.get(node.byte_range()).unwrap_or_default()
+    source.get(node.start_byte()..node.end_byte().min(source.len())).unwrap_or_default()
 }
 
 /// The definition at `node`, whose name is at or below `name`. `None` if that is no plain name.
@@ -35,12 +35,18 @@ pub fn symbol<'a>(node: Node, name: Node, kind: Kind, source: &'a str) -> Option
         owner,
         kind: if is_class { Kind::Type } else { kind },
         line: name.start_position().row as u32 + 1,
+        first: node.start_position().row as u32 + 1,
+        last: node.start_position().row as u32 + lines(node),
+        doc: node.start_position().row as u32 + 1,
+        is_public: true,
         length: lines(node),
     })
 }
 
 pub fn lines(node: Node) -> u32 {
-    (node.end_position().row - node.start_position().row + 1) as u32
+    // Some nodes take in the line break that ends them.
+    let (start, end) = (node.start_position(), node.end_position());
+    (end.row - start.row + usize::from(end.column > 0)).max(1) as u32
 }
 
 /// The two sides of a binding. Lua has lists on both, and no fields for them.

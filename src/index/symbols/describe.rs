@@ -42,13 +42,22 @@ pub struct Description {
 pub fn definition(lines: &[&str], at: usize) -> Description {
     let (above, from) = lines.split_at(at.min(lines.len()));
     let (signature, length) = signature(from);
-    let is_attribute =
-        |line: &&&str| ["@", "#[", "[", "template"].iter().any(|it| line.trim_start().starts_with(it));
-    let comment = above.iter().rev().take(MAX_COMMENT_LINES).skip_while(is_attribute);
+    let comment = above.iter().rev().take(MAX_COMMENT_LINES).skip_while(|line| is_attribute(line));
     let mut comment: Vec<_> = comment.map_while(|line| uncomment(line)).collect();
     comment.reverse();
     let doc = docstring(&from[length..]).or_else(|| summary(&comment));
     Description { signature: signature.filter(|it| it.contains('(') && it.len() <= MAX_SIGNATURE), doc }
+}
+
+/// How many lines of attributes lie right above `lines[at]`, and how many of comment above those.
+pub fn preamble(lines: &[&str], at: usize) -> (usize, usize) {
+    let above = || lines[..at.min(lines.len())].iter().rev().take(MAX_COMMENT_LINES);
+    let attributes = above().take_while(|line| is_attribute(line)).count();
+    (attributes, above().skip(attributes).map_while(|line| uncomment(line)).count())
+}
+
+fn is_attribute(line: &str) -> bool {
+    ["@", "#[", "[", "template"].iter().any(|it| line.trim_start().starts_with(it))
 }
 
 /// What the comment at the top of a file says that it is for.

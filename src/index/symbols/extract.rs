@@ -3,12 +3,13 @@
 //! The pass is a loop with a cursor, so no depth of nesting can overflow the stack. It goes through
 //! the nodes that hold a syntax error, and stays out of function bodies that have nothing to give.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Range, Tree, TreeCursor};
 
 use super::definition::{self, text};
+use super::describe;
 use super::imports::{self, is_word};
-use super::outline::{Kind, Outline, Symbol};
+use super::outline::{Kind, Outline};
 use super::rules::{Rule, Rules};
 use crate::index::languages::{Lookup, Syntax, lists};
 
@@ -28,10 +29,10 @@ struct Scope<'a> {
     in_module: bool,
 }
 
-pub struct Extractor<'a> {
+pub struct Extractor<'a, 'r> {
     source: &'a str,
-    syntax: &'a Syntax,
-    rules: &'a Rules,
+    syntax: &'static Syntax,
+    rules: &'r Rules,
     outline: Outline<'a>,
     references: FxHashSet<(&'a str, &'a str)>,
     scopes: Vec<Scope<'a>>,
@@ -40,8 +41,8 @@ pub struct Extractor<'a> {
     unparsed: Vec<(Range, Scope<'a>)>,
 }
 
-impl<'a> Extractor<'a> {
-    pub fn new(source: &'a str, syntax: &'a Syntax, rules: &'a Rules) -> Self {
+impl<'a, 'r> Extractor<'a, 'r> {
+    pub fn new(source: &'a str, syntax: &'static Syntax, rules: &'r Rules) -> Self {
         let (outline, references, scopes, unparsed) = Default::default();
         Self { source, syntax, rules, outline, references, scopes, after_test_mark: false, unparsed }
     }
@@ -69,19 +70,15 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    /// Overloads and alternatives under `#if` become one symbol.
-    pub fn finish(mut self) -> Outline<'a> {
-        self.outline.symbols.sort_by_key(|symbol| symbol.line);
-        let mut places: FxHashMap<_, usize> = FxHashMap::default();
-        let mut symbols: Vec<Symbol> = Vec::new();
-        for symbol in self.outline.symbols {
-            let place = *places.entry((symbol.owner, symbol.name)).or_insert(symbols.len());
-            match symbols.get_mut(place) {
-                Some(first) => first.length += symbol.length,
-                None => symbols.push(symbol),
-            }
+    pub fn finish(self) -> Outline<'a> {
+        let mut outline = self.outline;
+        outline.symbols.sort_by_key(|symbol| symbol.line);
+        let lines: Vec<_> = self.source.lines().collect();
+        for symbol in &mut outline.symbols {
+            let (attributes, comment) = describe::preamble(&lines, symbol.first as usize - 1);
+            symbol.first -= attributes as u32;
+            symbol.doc = symbol.first - comment as u32;
         }
-        let mut outline = Outline { symbols, ..self.outline };
         outline.imports.sort();
         outline.imports.dedup();
         let aliases: FxHashSet<&str> =

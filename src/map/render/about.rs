@@ -27,7 +27,10 @@ pub fn title<'a>(project: &Project, room: usize) -> Text<'a> {
     let name = named.and_then(|it| it.name.as_deref()).unwrap_or(&folder);
     let version = named.or(speakers().next()).and_then(|it| it.version.as_deref()).unwrap_or_default();
     let title = Text::of("# ").and(&clip(&format!("{name} {version}"), 100)).end_line();
-    match speakers().find_map(|it| it.description.clone()).or_else(|| readme::description(project, name)) {
+    match speakers()
+        .find_map(|it| it.description.clone())
+        .or_else(|| readme::description(&project.root, &project.entries, name))
+    {
         Some(description) => title.and(&sentences(description.trim_start_matches('#'), room)).end_line(),
         None => title,
     }
