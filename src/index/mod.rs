@@ -11,5 +11,6 @@ pub mod manifests;
 pub mod project;
 pub mod prose;
 pub mod role;
+pub mod secrets;
 pub mod symbols;
 pub mod walk;

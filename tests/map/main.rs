@@ -6,6 +6,7 @@ mod files;
 mod graph;
 mod manifests;
 mod project;
+mod secrets;
 mod symbols;
 #[cfg(unix)]
 mod untrusted;

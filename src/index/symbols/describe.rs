@@ -3,6 +3,7 @@
 //! A map has room for few of them, so they are fetched for those few and never cached.
 
 use crate::index::prose::sentences;
+use crate::index::secrets::{HIDDEN, Style, redact};
 
 const MAX_SIGNATURE: usize = 120;
 const MAX_SIGNATURE_LINES: usize = 12;
@@ -94,10 +95,28 @@ fn signature(lines: &[&str]) -> (Option<String>, usize) {
             let text = text.replace("( ", "(").replace(", )", ")").replace(" )", ")");
             let text = MODIFIERS.iter().fold(text.as_str(), |text, it| text.trim_start_matches(it));
             let text = text.trim_end().trim_end_matches("=>").trim_end_matches([' ', ':', ';', '=']);
-            return (Some(text.to_owned()), index + 1);
+            return (Some(without_strings(&redact(text, Style::Code))), index + 1);
         }
     }
     (None, 0)
+}
+
+/// Hides the default values and arguments that are strings, since any of them may be a credential.
+fn without_strings(signature: &str) -> String {
+    const SHORT: usize = 3;
+    let (mut safe, mut rest) = (String::new(), signature);
+    while let Some(at) = rest.find(['"', '\'', '`']) {
+        let (before, quote) = (&rest[..at], &rest[at..=at]);
+        rest = &rest[at + 1..];
+        safe.extend([before, quote]);
+        // Elsewhere an apostrophe may start a lifetime or end a name, and quotes may hold a type.
+        if before.trim_end_matches([' ', 'b', 'r', 'f', '@']).ends_with(['=', '(']) {
+            let (value, after) = rest.split_once(quote).unwrap_or((rest, ""));
+            safe.extend([if value.len() <= SHORT { value } else { HIDDEN }, quote]);
+            rest = after;
+        }
+    }
+    safe + rest
 }
 
 fn uncomment(line: &str) -> Option<&str> {

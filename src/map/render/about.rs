@@ -8,6 +8,7 @@ use crate::index::manifests::{Manifest, readme};
 use crate::index::project::Project;
 use crate::index::prose::{clip, sentences};
 use crate::index::role::{self, Role};
+use crate::index::secrets::{Style, redact};
 
 /// Scripts that a newcomer needs first, by the start of their names.
 const USUAL_SCRIPTS: [&str; 11] =
@@ -92,7 +93,7 @@ fn commands<'a>(manifest: &Manifest, room: usize) -> Option<Text<'a>> {
         if body.is_empty() || room / 5 < MIN_BODY {
             command
         } else {
-            command.and(&format!(" ({})", clip(body, room / 5)))
+            command.and(&format!(" ({})", clip(&redact(body, Style::Command), room / 5)))
         }
     });
     let spelled = Text::join(spelled, ", ");

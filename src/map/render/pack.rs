@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::listing::{FOLDER_SIZE, Listed, Name};
 use super::text::Text;
 use crate::index::deadline::{Deadline, Step};
-use crate::index::prose::harmless;
+use crate::index::prose::inert;
 use crate::index::role::Role;
 use crate::index::symbols::describe;
 
@@ -64,7 +64,7 @@ pub fn full_size(files: &[Listed]) -> usize {
 
 /// A word and the space before it.
 fn size(word: &str) -> usize {
-    harmless(word).len() + 1
+    inert(word).len() + 1
 }
 
 /// Every file and name, by worth per byte. A file is as dense as it can be with its best names, and
@@ -143,11 +143,8 @@ impl Packer<'_, '_> {
         match place {
             None if !file.is_chosen => {
                 let folder = file.heading;
-                let heading = if self.folders.contains(folder) {
-                    0
-                } else {
-                    harmless(folder).len().max(1) + FOLDER_SIZE
-                };
+                let heading =
+                    if self.folders.contains(folder) { 0 } else { inert(folder).len().max(1) + FOLDER_SIZE };
                 let bytes = heading + size(file.path());
                 if bytes <= self.path_room && self.spend(bytes, keep) {
                     self.path_room -= bytes;

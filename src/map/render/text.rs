@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use crate::index::project::Project;
-use crate::index::prose::harmless;
+use crate::index::prose::inert;
 use crate::map::Link;
 
 /// Where a word leads: an entry of the project, a line of it, and the symbol there if it is one.
@@ -23,7 +23,7 @@ impl<'a> Text<'a> {
     }
 
     pub fn link(words: &str, target: Target<'a>) -> Self {
-        let text = harmless(words).into_owned();
+        let text = inert(words).into_owned();
         Self { links: vec![(0..text.len(), target)], text }
     }
 
@@ -36,7 +36,7 @@ impl<'a> Text<'a> {
     }
 
     pub fn and(mut self, words: &str) -> Self {
-        self.text += &harmless(words);
+        self.text += &inert(words);
         self
     }
 
