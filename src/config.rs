@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::notice::{self, Notice};
 use crate::base::safe;
+pub use crate::workspace::Mode;
 
 pub const MAP_TOKENS: RangeInclusive<usize> = 200..=100_000;
 pub const MAX_FILE_BYTES: u64 = 64 * 1024;
@@ -24,15 +25,6 @@ const PROJECT_FILE: &str = ".f1/config.json";
 const MODES: &str = "smart, memory, direct or off";
 /// A file of nothing but mistakes must not fill the screen.
 const MAX_WARNINGS_PER_FILE: usize = 10;
-
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    Smart,
-    Memory,
-    Direct,
-    Off,
-}
 
 impl Mode {
     fn named(name: &str) -> Option<Self> {

@@ -2,13 +2,14 @@
 //! so a new kind of write is covered by them without being listed anywhere.
 
 use std::fs::{self, DirBuilder, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::safe;
 #[cfg(test)]
-use crate::workspace::faults::step;
+use super::faults::step;
+use super::safe;
 
 #[cfg(not(test))]
 fn step() -> io::Result<()> {
@@ -58,33 +59,65 @@ pub fn options(access: Access) -> fs::OpenOptions {
     options
 }
 
-/// A file's whole content under a temporary name, which is removed unless it is renamed.
-pub struct Staged<'a>(&'a Path);
+/// Replaces the file `path` all at once, for the owner only, and makes its folders. It doesn't wait
+/// for the disk, so it is quick enough for the main thread.
+pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    create_private_folder(path.parent().unwrap_or(path))?;
+    Staged::beside(path, bytes, Access::OwnerOnly)?.rename(path)
+}
 
-impl<'a> Staged<'a> {
-    pub fn new(temp: &'a Path, bytes: &[u8], access: Access, modified: SystemTime) -> io::Result<Self> {
-        check_folder_writable(temp)?;
+/// A file's whole content under a temporary name, which is removed unless it is renamed.
+pub struct Staged {
+    temp: PathBuf,
+    file: File,
+}
+
+impl Staged {
+    /// Under the name `temp`, so that whoever cleans up after a crash knows it. Outlasts a power cut.
+    pub fn new(temp: &Path, bytes: &[u8], access: Access, modified: SystemTime) -> io::Result<Self> {
         remove_file(temp)?;
-        step()?;
-        let staged = Self(temp);
-        let file = options(access).create_new(true).open(temp)?;
-        write_at(&file, 0, bytes)?;
+        let staged = Self::create(temp.to_owned(), bytes, access)?;
         // Some network filesystems refuse this, and the time is only a hint.
-        let _ = file.set_modified(modified);
-        sync(&file)?;
+        let _ = staged.file.set_modified(modified);
+        sync(&staged.file)?;
         Ok(staged)
+    }
+
+    /// Under a random name in the folder of `path`.
+    pub fn beside(path: &Path, bytes: &[u8], access: Access) -> io::Result<Self> {
+        let name = format!(".{:016x}.tmp", RandomState::new().hash_one(path));
+        Self::create(path.with_file_name(name), bytes, access)
+    }
+
+    fn create(temp: PathBuf, bytes: &[u8], access: Access) -> io::Result<Self> {
+        check_folder_writable(&temp)?;
+        step()?;
+        let staged = Self { file: options(access).create_new(true).open(&temp)?, temp };
+        write_at(&staged.file, 0, bytes)?;
+        Ok(staged)
+    }
+
+    /// For setting its permissions or its time.
+    pub fn file(&self) -> &File {
+        &self.file
     }
 
     /// Replaces whatever is at `path`, all at once.
     pub fn rename(self, path: &Path) -> io::Result<()> {
         step()?;
-        fs::rename(self.0, path)
+        fs::rename(&self.temp, path)
+    }
+
+    /// Like [`Staged::rename`], but fails if anything is at `path`.
+    pub fn rename_new(self, path: &Path) -> io::Result<()> {
+        step()?;
+        Ok(tempfile::TempPath::try_from_path(&self.temp)?.persist_noclobber(path)?)
     }
 }
 
-impl Drop for Staged<'_> {
+impl Drop for Staged {
     fn drop(&mut self) {
-        let _ = remove_file(self.0);
+        let _ = remove_file(&self.temp);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Runs programs with a time limit, and sees that no process is left behind.
 
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, Write};
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -26,11 +27,35 @@ impl std::fmt::Display for TimedOut {
 
 impl std::error::Error for TimedOut {}
 
+/// The program `name` on PATH. A relative entry of PATH is skipped, since it would name a file of
+/// whichever project is the current folder.
+pub fn find(name: &str) -> Result<PathBuf> {
+    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let mut candidates = std::env::split_paths(&path).map(|folder| folder.join(&file));
+    candidates
+        .find(|program| program.is_absolute() && program.is_file())
+        .with_context(|| format!("cannot run {name}: it is not on PATH"))
+}
+
 /// Runs `command` to its end, whatever its exit status.
 pub fn run(command: &mut Command, limit: Duration, cancel: &Cancel) -> Result<Output> {
+    feed(command, &[], limit, cancel)
+}
+
+/// Like [`run`], with `input` as the standard input.
+pub fn feed(command: &mut Command, input: &[u8], limit: Duration, cancel: &Cancel) -> Result<Output> {
+    let stdin = if input.is_empty() {
+        Stdio::null()
+    } else {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(input)?;
+        file.rewind()?;
+        file.into()
+    };
     // Files, not pipes: a worker that outlives its parent would hold a pipe open.
     let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
 
@@ -62,10 +87,11 @@ fn wait(child: &mut Child, limit: Duration, cancel: &Cancel) -> Result<ExitStatu
 }
 
 /// Ends a process group if Neovim is killed, which leaves no time to do it: a shell waits for its pipe
-/// from Neovim to close. Without that shell, as on Windows, there is no guard.
-pub struct Guard(JoinHandle<io::Result<Child>>);
+/// from Neovim to close. Without that shell, as on Windows, nothing watches.
+pub struct Watchdog(JoinHandle<io::Result<Child>>);
+pub use Watchdog as Guard;
 
-impl Guard {
+impl Watchdog {
     /// On a thread, since starting a program waits for a free core.
     pub fn start(leader: u32) -> Self {
         let mut command = Command::new("/bin/sh");

@@ -78,11 +78,14 @@ pub fn read(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
     ensure!(!metadata.is_symlink(), refuse(path, "is a link"));
     ensure!(metadata.is_file(), refuse(path, "is not a regular file"));
 
-    let mut bytes = Vec::new();
+    let too_large = || refuse(path, &format!("is larger than {} KiB", limit / 1024));
+    ensure!(metadata.len() <= limit, too_large());
+
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     open(path, File::options().read(true))
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
         .map_err(|error| unreadable(path, &error))?;
-    ensure!(bytes.len() as u64 <= limit, refuse(path, &format!("is larger than {} KiB", limit / 1024)));
+    ensure!(bytes.len() as u64 <= limit, too_large());
     Ok(Some(bytes))
 }
 

@@ -6,12 +6,17 @@ use std::sync::Arc;
 use mlua::prelude::*;
 
 use super::{Serde, Shared, task};
+use crate::base::disk;
 use crate::workspace::{self, Cleanup, Lease, Pending};
 
 pub fn functions(lua: &Lua) -> LuaResult<LuaTable> {
     Ok(table!(lua, {
         acquire: lua.create_function(|_, (state, root): (PathBuf, PathBuf)| {
             task(move |_| Ok(Shared(Arc::new(Lease::acquire(&state, &root)?))))
+        })?,
+        write_private: lua.create_function(|_, (path, bytes): (PathBuf, LuaString)| {
+            let written = disk::write_private(&path, &bytes.as_bytes());
+            Ok(written.map(|()| true).map_err(|error| format!("F1 cannot write {}: {error}.", path.display())))
         })?,
         recover: lua.create_function(|_, state: PathBuf| task(move |_| Ok(workspace::recover(&state))))?,
         pending: lua.create_function(|_, state: PathBuf| task(move |_| Ok(workspace::pending(&state))))?,

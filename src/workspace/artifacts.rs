@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::journal::{Kind, TEMP_SUFFIX};
 use super::placement;
 use super::project::Project;
 use crate::base::safe;
-use crate::config::Mode;
 
 const FOLDER: &str = ".f1";
 const GRAPH_FOLDER: &str = "graphify-out";
@@ -26,6 +25,16 @@ pub enum Artifact {
     Rules,
     Map,
     Report,
+}
+
+/// How an agent is primed.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Smart,
+    Memory,
+    Direct,
+    Off,
 }
 
 impl Project {

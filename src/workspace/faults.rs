@@ -4,56 +4,10 @@
 #[allow(dead_code, reason = "shared with the integration tests")]
 mod tree;
 
-use std::cell::{Cell, RefCell};
-use std::io;
-
 use self::tree::Tree;
 use super::store::{JOURNAL, REWRITE, Store};
-use super::{Artifact, Import, Lease, Pointers, pending, recover};
-use crate::config::Mode;
-
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-enum Fault {
-    /// One step fails, and the process goes on.
-    Error,
-    /// No step works from then on, error handling included: as if the process had been killed.
-    Crash,
-}
-
-thread_local! {
-    /// The fault, and how many steps succeed before it. Negative once it has struck.
-    static PLAN: Cell<Option<(Fault, isize)>> = const { Cell::new(None) };
-}
-
-thread_local! {
-    /// Runs before each step, as another program might.
-    static MEANWHILE: RefCell<Box<dyn FnMut()>> = RefCell::new(Box::new(|| {}));
-}
-
-pub fn step() -> io::Result<()> {
-    MEANWHILE.with_borrow_mut(|meanwhile| meanwhile());
-    let Some((fault, left)) = PLAN.get() else { return Ok(()) };
-    PLAN.set(Some((fault, left - 1)));
-    if left == 0 || (left < 0 && fault == Fault::Crash) {
-        Err(io::Error::other("injected fault"))
-    } else {
-        Ok(())
-    }
-}
-
-/// Returns whether the fault struck.
-fn with_fault(fault: Fault, step: isize, work: impl FnOnce()) -> bool {
-    PLAN.set(Some((fault, step)));
-    work();
-    PLAN.take().is_some_and(|(_, left)| left < 0)
-}
-
-fn without_fault<T>(work: impl FnOnce() -> T) -> T {
-    let plan = PLAN.take();
-    let outcome = work();
-    PLAN.set(plan);
-    outcome
-}
+use super::{Artifact, Import, Lease, Mode, Pointers, pending, recover};
+use crate::base::faults::{Fault, MEANWHILE, with_fault, without_fault};
 
 /// Calls `attempt` with 0, 1, 2… until its fault no longer strikes.
 fn at_every_step(attempt: impl Fn(isize) -> bool) {

@@ -24,9 +24,10 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::addition::{Addition, Insertion};
+use crate::base::paths::{self, Bytes};
 use crate::base::safe;
 
 const FORMAT: u32 = 1;
@@ -35,7 +36,7 @@ pub const TEMP_SUFFIX: &str = ".f1-tmp";
 #[derive(Deserialize, Serialize)]
 pub struct Journal {
     format: u32,
-    #[serde(with = "path_bytes")]
+    #[serde(with = "paths")]
     pub root: PathBuf,
     /// Random, and part of temporary names, so that none is the name of a user's file.
     token: String,
@@ -46,7 +47,7 @@ pub struct Journal {
 
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Change {
-    #[serde(with = "path_bytes")]
+    #[serde(with = "paths")]
     pub path: PathBuf,
     #[serde(flatten)]
     pub kind: Kind,
@@ -74,7 +75,7 @@ pub enum Kind {
 #[derive(Deserialize)]
 pub struct Header {
     format: u32,
-    #[serde(with = "path_bytes")]
+    #[serde(with = "paths")]
     pub root: PathBuf,
 }
 
@@ -128,51 +129,4 @@ impl Journal {
     }
 }
 
-/// Any bytes, readable in the JSON where they are text.
-#[derive(Clone, Debug, Eq, PartialEq)]
-pub struct Bytes(pub Vec<u8>);
-
-impl Serialize for Bytes {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match str::from_utf8(&self.0) {
-            Ok(text) => serializer.serialize_str(text),
-            Err(_) => self.0.serialize(serializer),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Bytes {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(untagged)]
-        enum Form {
-            Text(String),
-            Numbers(Vec<u8>),
-        }
-        Ok(Self(match Form::deserialize(deserializer)? {
-            Form::Text(text) => text.into_bytes(),
-            Form::Numbers(bytes) => bytes,
-        }))
-    }
-}
-
-/// The inverse of `as_encoded_bytes`.
-pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    #[cfg(unix)]
-    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
-    #[cfg(not(unix))]
-    String::from_utf8_lossy(bytes).into_owned().into()
-}
-
-/// serde's own form of a path fails on a name that is not UTF-8.
-pub mod path_bytes {
-    use super::{Bytes, Deserialize, Deserializer, Path, PathBuf, Serialize, Serializer, path_from_bytes};
-
-    pub fn serialize<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-        Bytes(path.as_os_str().as_encoded_bytes().to_vec()).serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
-        Ok(path_from_bytes(&Bytes::deserialize(deserializer)?.0))
-    }
-}
+pub(super) use paths::from_bytes as path_from_bytes;

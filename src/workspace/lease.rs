@@ -5,13 +5,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
-use super::artifacts::Artifact;
+use super::artifacts::{Artifact, Mode};
 use super::pointers::Pointers;
 use super::project::Project;
 use super::store::{Lock, Store};
 use super::undo::Cleanup;
 use crate::base::notice::{self, Notice, Outbox};
-use crate::config::Mode;
 
 /// May be shared between threads. Dropping it releases it.
 pub struct Lease {

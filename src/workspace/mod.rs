@@ -30,7 +30,7 @@
 mod addition;
 mod artifacts;
 #[cfg(test)]
-pub(crate) mod faults;
+mod faults;
 mod journal;
 mod lease;
 pub(crate) mod markdown;
@@ -48,8 +48,8 @@ pub(crate) mod view;
 mod wording;
 
 pub use crate::base::notice::Notice;
-pub use artifacts::Artifact;
-pub(crate) use journal::path_from_bytes;
+pub(crate) use crate::base::paths::from_bytes as path_from_bytes;
+pub use artifacts::{Artifact, Mode};
 pub use lease::{Lease, Prepared};
 pub use pointers::{Import, Pointers};
 pub use recovery::{Pending, pending, recover};

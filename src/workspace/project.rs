@@ -7,12 +7,13 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 
 use super::addition::Addition;
-use super::journal::{Bytes, Change, Journal, Kind};
+use super::journal::{Change, Journal, Kind};
 use super::placement::Placement;
 use super::rewrite::{self, Overtaken, retrying};
 use super::store::{JOURNAL, Store, Turn, cannot_write};
 use crate::base::disk::{self, Access, Staged};
 use crate::base::notice::{self, Notice};
+use crate::base::paths::Bytes;
 use crate::base::safe::{self, MAX_TEXT_BYTES, Refusal, refuse};
 
 pub struct Project {

@@ -17,14 +17,14 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::journal::{Bytes, path_bytes};
 use super::store::{REWRITE, Turn, cannot_write};
 use crate::base::disk;
+use crate::base::paths::{self, Bytes};
 use crate::base::safe;
 
 #[derive(Deserialize, Serialize)]
 struct Rewrite {
-    #[serde(with = "path_bytes")]
+    #[serde(with = "paths")]
     path: PathBuf,
     modified: SystemTime,
     before: Bytes,

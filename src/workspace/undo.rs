@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::journal::{Bytes, Change, Kind};
+use super::journal::{Change, Kind};
 use super::markdown;
 use super::project::Project;
 use super::rewrite::retrying;
@@ -15,6 +15,7 @@ use super::store::cannot_write;
 use crate::base::disk;
 use crate::base::git::Git;
 use crate::base::notice::{self, Notice};
+use crate::base::paths::Bytes;
 use crate::base::safe::{self, MAX_TEXT_BYTES};
 
 /// A file may have grown past the limit while F1's lines were in it.
@@ -121,7 +122,7 @@ impl Project {
     /// Content alone can mislead about a file that F1 made: a checkout or graphify may have put the
     /// same there, and an editor may have saved it without F1's lines.
     fn judge(&self, change: &Change, current: &[u8]) -> Undone {
-        let is_tracked = || Git::at(self.root()).is_some_and(|git| git.tracks(&change.path));
+        let is_tracked = || is_tracked(self.root(), &change.path);
         let time = self.root().join(&change.path).metadata().and_then(|file| file.modified()).ok();
         match (&change.kind, change.kind.undone(current)) {
             (Kind::File { pristine: None, modified, .. }, _)
@@ -184,6 +185,15 @@ impl Kind {
             Some(rest) => Undone::Text(rest),
         }
     }
+}
+
+/// Whether git has `path` in its index. No answer within a second counts as no.
+fn is_tracked(root: &Path, path: &Path) -> bool {
+    let arguments = ["--literal-pathspecs".as_ref(), "ls-files".as_ref(), "--".as_ref(), path];
+    Git::at(root).is_some_and(|git| {
+        let listed = git.call(arguments).within(std::time::Duration::from_secs(1)).run(&Default::default());
+        listed.is_ok_and(|listed| !listed.is_empty())
+    })
 }
 
 pub fn is_blank(text: &[u8]) -> bool {
