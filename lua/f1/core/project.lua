@@ -18,7 +18,8 @@ function M.current_dir()
   return vim.b.f1_root or M.real(vim.fn.getcwd())
 end
 
----The nearest folder upwards that holds `.git`, else `dir` itself.
+---The nearest folder upwards that holds `.git`, else `dir` itself. A repository in the home folder
+---or in the filesystem's root holds dotfiles, and is not the project of every folder below it.
 ---@param dir? string
 ---@return string
 function M.root(dir)
@@ -26,10 +27,36 @@ function M.root(dir)
   -- Not vim.fs.root, which takes a `$` in a folder's name for a variable.
   for folder in vim.fs.parents(dir .. "/.git") do
     if vim.uv.fs_stat(folder .. "/.git") then
-      return M.real(folder)
+      return M.off_limits(M.real(folder)) and dir or M.real(folder)
     end
   end
   return dir
+end
+
+---Where the program `name` is. Not `exepath()`, which would run a project's own file of that name:
+---it follows a relative entry of PATH, and on Windows it looks in the current folder first.
+---@param name string a bare name, or a path
+---@param path? string instead of $PATH
+---@return string? program absolute
+function M.program(name, path)
+  local windows = vim.fn.has("win32") == 1
+  local candidates = { name }
+  if not name:find(windows and "[/\\]" or "/") then
+    candidates = {}
+    for folder in vim.gsplit(path or vim.env.PATH or "", windows and ";" or ":", { plain = true }) do
+      folder = windows and folder:gsub('"', "") or folder
+      if vim.fn.isabsolutepath(folder) == 1 and not vim.startswith(folder, "~") then
+        table.insert(candidates, vim.fs.joinpath(folder, name))
+      end
+    end
+  end
+  for _, candidate in ipairs(candidates) do
+    -- Given a path, it looks nowhere else, and adds the extensions that Windows runs.
+    local program = vim.fn.exepath(candidate)
+    if program ~= "" then
+      return program
+    end
+  end
 end
 
 ---Why F1 must not scan `root` or write in it, if there is a reason.

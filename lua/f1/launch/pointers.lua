@@ -1,6 +1,7 @@
 -- Chooses the instruction files that point an agent at `.f1/`, so that none hides one of the user's.
 local core = require("f1.core")
 local known_agents = require("f1.agents")
+local project = require("f1.core.project")
 
 local M = {}
 
@@ -46,7 +47,7 @@ end
 function M.choose(name, root, hold)
   local agents, fallbacks = known_agents.all(), {}
   for _, other in pairs(agents) do
-    if other.reads and other.reads[1] == "AGENTS.md" and vim.fn.executable(other.cmd[1]) == 1 then
+    if other.reads and other.reads[1] == "AGENTS.md" and project.program(other.cmd[1]) then
       vim.list_extend(fallbacks, other.reads, 2)
     end
   end
