@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 use super::artifacts::{Artifact, Mode};
 use super::pointers::Pointers;
 use super::project::Project;
-use super::store::{Lock, Store};
+use super::store::Store;
 use super::undo::Cleanup;
+use crate::base::lock::Lock;
 use crate::base::notice::{self, Notice, Outbox};
 
 /// May be shared between threads. Dropping it releases it.

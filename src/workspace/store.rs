@@ -12,16 +12,16 @@
 //! The operating system drops a dead process's locks, so "nobody holds `holders`" is a fact and
 //! not a guess from process ids.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
-use same_file::Handle;
 use serde::Serialize;
 
 use crate::base::disk::{self, Access, Staged};
+use crate::base::lock::Lock;
 use crate::base::safe;
 
 pub const JOURNAL: &str = "journal.json";
@@ -36,35 +36,6 @@ const TURN_PATIENCE: Duration = Duration::from_secs(10);
 const TURN_RETRY: Duration = Duration::from_millis(1);
 /// Taking a turn also fails while the one before it is removing the folder.
 const TURN_FAILURES: usize = 50;
-
-/// A lock on a file, until dropped.
-pub struct Lock(File);
-
-impl Lock {
-    fn open(path: &Path) -> io::Result<File> {
-        disk::options(Access::OwnerOnly).create(true).open(path)
-    }
-
-    /// `None` if someone else has it, or if its last owner has just deleted it.
-    pub fn try_exclusive(path: &Path) -> io::Result<Option<Self>> {
-        let file = Self::open(path)?;
-        match file.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            Err(TryLockError::Error(error)) => return Err(error),
-        }
-        let lock = Self(file);
-        let locked = Handle::from_file(lock.0.try_clone()?)?;
-        Ok(Handle::from_path(path).is_ok_and(|named| named == locked).then_some(lock))
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        // Closing is not enough while a child, between fork and exec, has a copy of the file.
-        let _ = self.0.unlock();
-    }
-}
 
 #[derive(Clone)]
 pub struct Store {
@@ -123,8 +94,7 @@ impl Turn {
     /// Counts as a live launch while the lock lasts.
     pub fn hold(&self) -> Result<Lock> {
         let path = self.store.path(HOLDERS);
-        let file = Lock::open(&path).and_then(|file| file.lock_shared().map(|()| file));
-        Ok(Lock(file.with_context(|| cannot_write(&path))?))
+        Lock::shared(&path).with_context(|| cannot_write(&path))
     }
 
     pub fn has_holders(&self) -> Result<bool> {
