@@ -5,6 +5,7 @@ pub mod disk;
 pub mod faults;
 pub mod git;
 pub mod heap;
+pub mod listing;
 pub mod lock;
 pub mod names;
 pub mod notice;

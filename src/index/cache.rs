@@ -1,13 +1,12 @@
-//! Keeps what was learnt about a project between builds, as a table of bytes.
+//! Keeps what was learnt about a project on the disk, as a table of bytes.
 //!
-//! A save adds one segment file that holds the new entries, and never changes an old one. So builds
-//! need no lock, in one process or in several, and a build that is cut short keeps what it did. The
+//! A save adds one segment file that holds the new entries, and never changes an old one. So writers
+//! need no lock, in one process or in several, and one that is cut short keeps what it did. The
 //! newest entry for a key wins; callers check that it still holds. Every failure is a cache miss.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
@@ -15,8 +14,10 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::deadline::{Deadline, Step};
+use crate::base::disk;
+use crate::base::git::Git;
 
-/// For all projects together. The oldest segments go first.
+/// For all projects together, in each of the cache's folders. The oldest segments go first.
 const MAX_BYTES: u64 = 256 << 20;
 const SEGMENT_BYTES: usize = 8 << 20;
 /// With more small segments than this, a project's are merged.
@@ -24,27 +25,9 @@ const MAX_SEGMENTS: usize = 16;
 /// The most work that quitting Neovim can lose.
 const SAVE_EVERY: Duration = Duration::from_secs(2);
 const EXTENSION: &str = "map";
-
-/// Seeds the checksum, so that a segment reads as corrupt to any code that would have filled it otherwise.
-static VERSION: LazyLock<u64> = LazyLock::new(|| {
-    let sources = [
-        include_str!("../../Cargo.lock"),
-        include_str!("cache.rs"),
-        include_str!("file.rs"),
-        include_str!("history.rs"),
-        include_str!("role.rs"),
-        include_str!("languages/mod.rs"),
-        include_str!("languages/table.rs"),
-        include_str!("symbols/mod.rs"),
-        include_str!("symbols/definition.rs"),
-        include_str!("symbols/extract.rs"),
-        include_str!("symbols/hazards.rs"),
-        include_str!("symbols/imports.rs"),
-        include_str!("symbols/outline.rs"),
-        include_str!("symbols/rules.rs"),
-    ];
-    sources.iter().fold(0, |seed, source| xxh3_64_with_seed(source.as_bytes(), seed))
-});
+/// A hash of the index's source. It seeds the checksum, so that a segment reads as corrupt to any code
+/// that would have filled it otherwise.
+const VERSION: &str = env!("F1_INDEX_VERSION");
 
 pub type Bytes = Arc<[u8]>;
 
@@ -52,54 +35,59 @@ pub struct Cache {
     folder: PathBuf,
     /// Starts the name of each segment of this project.
     prefix: String,
-    loaded: FxHashMap<u64, Bytes>,
-    /// The segments that were there at the start, and their size together.
-    segments: Vec<PathBuf>,
-    stored_bytes: usize,
     state: Mutex<State>,
 }
 
 struct State {
-    /// The entries that this build has read or written.
-    live: FxHashMap<u64, Bytes>,
+    /// Each value, and whether it has been read or written since the cache was opened.
+    entries: FxHashMap<u64, (Bytes, bool)>,
     unsaved: Vec<(u64, Bytes)>,
     saved_at: Instant,
+    /// The segments that were there at the start, and their size together, until they are tidied.
+    found: Option<(Vec<PathBuf>, usize)>,
+    /// The size of the entries put since the last [`Cache::forget_unheld`] that had an effect.
+    grown_bytes: usize,
 }
 
 impl Cache {
-    pub fn open(cache_dir: &Path, root: &Path, deadline: &Deadline) -> Self {
-        let folder = cache_dir.join("maps");
-        let prefix = format!("{:016x}-", xxh3_64(root.as_os_str().as_encoded_bytes()));
-        let mut segments = entries(&folder)
-            .filter(|it| it.file_name().to_string_lossy().starts_with(&prefix))
-            .map(|it| it.path())
-            .collect::<Vec<_>>();
+    /// The cache in `folder` that all the work trees of `root`'s repository share. `None` if time ran out.
+    pub fn open(folder: PathBuf, root: &Path, deadline: &Deadline) -> Option<Self> {
+        let shared = Git::at(root).and_then(|git| {
+            Some(dunce::canonicalize(git.common_dir()).ok()?.join(root.strip_prefix(git.top()).ok()?))
+        });
+        let prefix =
+            format!("{:016x}-", xxh3_64(shared.as_deref().unwrap_or(root).as_os_str().as_encoded_bytes()));
+        let own = entries(&folder).filter(|it| it.file_name().to_string_lossy().starts_with(&prefix));
+        let mut segments: Vec<_> = own.map(|it| it.path()).collect();
         segments.sort();
 
-        let (mut loaded, mut stored_bytes) = (FxHashMap::default(), 0);
-        for segment in segments.iter().take_while(|_| !deadline.passed(Step::Walk)) {
+        let (mut entries, mut stored_bytes) = (FxHashMap::default(), 0);
+        for segment in &segments {
+            (!deadline.passed(Step::Parse)).then_some(())?;
             let bytes = fs::read(segment).unwrap_or_default();
-            if let Some(entries) = decode(&bytes) {
-                loaded.extend(entries.into_iter().map(|(key, value)| (key, value.into())));
+            if let Some(decoded) = decode(&bytes) {
+                entries.extend(decoded.into_iter().map(|(key, value)| (key, (value.into(), false))));
                 stored_bytes += bytes.len();
             } else {
                 let _ = fs::remove_file(segment);
             }
         }
-        let state = State { live: FxHashMap::default(), unsaved: Vec::new(), saved_at: Instant::now() };
-        Self { folder, prefix, loaded, segments, stored_bytes, state: Mutex::new(state) }
+        let found = Some((segments, stored_bytes));
+        let state = State { entries, unsaved: Vec::new(), saved_at: Instant::now(), found, grown_bytes: 0 };
+        Some(Self { folder, prefix, state: Mutex::new(state) })
     }
 
-    pub fn get(&self, key: &[u8]) -> Option<Bytes> {
-        let key = xxh3_64(key);
-        let value = self.loaded.get(&key)?;
-        self.state.lock().ok()?.live.insert(key, value.clone());
+    pub fn get(&self, key: u64) -> Option<Bytes> {
+        let mut state = self.state.lock().ok()?;
+        let (value, is_used) = state.entries.get_mut(&key)?;
+        *is_used = true;
         Some(value.clone())
     }
 
-    pub fn put(&self, key: &[u8], value: Bytes) {
-        let (key, Ok(mut state)) = (xxh3_64(key), self.state.lock()) else { return };
-        state.live.insert(key, value.clone());
+    pub fn put(&self, key: u64, value: Bytes) {
+        let Ok(mut state) = self.state.lock() else { return };
+        state.grown_bytes += value.len();
+        state.entries.insert(key, (value.clone(), true));
         state.unsaved.push((key, value));
         if state.saved_at.elapsed() > SAVE_EVERY {
             state.saved_at = Instant::now();
@@ -109,38 +97,52 @@ impl Cache {
         }
     }
 
-    /// Saves what is new. With `tidy`, which needs a build that saw every file, it may also merge the
-    /// segments and drop the entries that went unused.
-    pub fn close(self, tidy: bool) -> Result<()> {
-        let Ok(state) = self.state.lock() else { return Ok(()) };
-        let live_bytes: usize = state.live.values().map(|value| value.len() + size_of::<u64>()).sum();
-        let is_scattered = self.segments.len() > MAX_SEGMENTS + live_bytes / SEGMENT_BYTES;
-        if tidy && (is_scattered || self.stored_bytes > 2 * live_bytes) {
-            self.write(&state.live.clone().into_iter().collect::<Vec<_>>())?;
-            for segment in &self.segments {
-                let _ = fs::remove_file(segment);
+    /// Saves what is new. With `tidy`, which needs a caller that has asked for every file, it may once
+    /// merge the segments and drop the entries that went unused.
+    pub fn save(&self, tidy: bool) -> Result<()> {
+        let Ok(mut state) = self.state.lock() else { return Ok(()) };
+        let (mut unsaved, mut replaced) = (std::mem::take(&mut state.unsaved), Vec::new());
+        if let Some((segments, stored_bytes)) = state.found.take_if(|_| tidy) {
+            let used = state.entries.iter().filter(|(_, (_, is_used))| *is_used);
+            let used_bytes: usize = used.clone().map(|(_, (value, _))| value.len() + size_of::<u64>()).sum();
+            let is_scattered = segments.len() > MAX_SEGMENTS + used_bytes / SEGMENT_BYTES;
+            if is_scattered || stored_bytes > 2 * used_bytes {
+                (unsaved, replaced) =
+                    (used.map(|(key, (value, _))| (*key, value.clone())).collect(), segments);
             }
-        } else if state.unsaved.is_empty() {
-            return Ok(());
-        } else {
-            self.write(&state.unsaved)?;
         }
-        evict(&self.folder, MAX_BYTES);
+        state.saved_at = Instant::now();
+        drop(state);
+        self.write(&unsaved)?;
+        for segment in &replaced {
+            let _ = fs::remove_file(segment);
+        }
+        if !unsaved.is_empty() {
+            evict(&self.folder, MAX_BYTES);
+        }
         Ok(())
     }
 
+    /// Frees the entries that nothing else refers to, so that a long run of edits takes no more memory.
+    pub fn forget_unheld(&self) {
+        if let Ok(mut state) = self.state.lock()
+            && state.grown_bytes > SEGMENT_BYTES
+            && state.found.is_none()
+        {
+            state.entries.retain(|_, (value, _)| Arc::strong_count(value) > 1);
+            state.grown_bytes = 0;
+        }
+    }
+
     fn write(&self, entries: &[(u64, Bytes)]) -> Result<()> {
-        fs::create_dir_all(&self.folder)?;
         let mut entries = entries.iter().peekable();
         while entries.peek().is_some() {
             let (mut body, now) = (Vec::new(), SystemTime::UNIX_EPOCH.elapsed()?.as_nanos());
             while let Some((key, value)) = entries.next_if(|_| body.len() < SEGMENT_BYTES) {
                 body = postcard::to_extend(&(key, Slice(value)), body)?;
             }
-            let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-            file.write_all(&xxh3_64_with_seed(&body, *VERSION).to_le_bytes())?;
-            file.write_all(&body)?;
-            file.persist(self.folder.join(format!("{}{now:020}.{EXTENSION}", self.prefix)))?;
+            body.extend(checksum(&body));
+            disk::write_private(&self.folder.join(format!("{}{now:020}.{EXTENSION}", self.prefix)), &body)?;
         }
         Ok(())
     }
@@ -155,9 +157,13 @@ impl serde::Serialize for Slice<'_> {
     }
 }
 
+fn checksum(body: &[u8]) -> [u8; 8] {
+    xxh3_64_with_seed(body, xxh3_64(VERSION.as_bytes())).to_le_bytes()
+}
+
 fn decode(segment: &[u8]) -> Option<Vec<(u64, &[u8])>> {
-    let (checksum, mut body) = segment.split_first_chunk()?;
-    (u64::from_le_bytes(*checksum) == xxh3_64_with_seed(body, *VERSION)).then_some(())?;
+    let (mut body, stored) = segment.split_last_chunk()?;
+    (*stored == checksum(body)).then_some(())?;
     let mut entries = Vec::new();
     while !body.is_empty() {
         let (entry, rest) = postcard::take_from_bytes(body).ok()?;

@@ -8,10 +8,13 @@ use std::time::{Duration, Instant};
 
 use crate::base::task::Cancel;
 
+/// The longest that even a patient caller waits for one git command.
+const PROGRAM_LIMIT: Duration = Duration::from_secs(10);
+
 /// The share of the patience, counted from the start, by which a step ends.
 #[derive(Clone, Copy)]
 pub enum Step {
-    Walk = 50,
+    Walk = 40,
     History = 60,
     Parse = 75,
     Graph = 85,
@@ -30,6 +33,11 @@ impl<'a> Deadline<'a> {
         Self { cancel, started: Instant::now(), patience, missed: AtomicBool::new(false) }
     }
 
+    /// Whether the caller will not wait for everything.
+    pub fn is_limited(&self) -> bool {
+        self.patience.is_some()
+    }
+
     /// The time that `step` still has, or `None` when the caller will wait.
     pub fn left(&self, step: Step) -> Option<Duration> {
         Some((self.patience? / 100 * step as u32).saturating_sub(self.started.elapsed()))
@@ -39,9 +47,19 @@ impl<'a> Deadline<'a> {
     pub fn passed(&self, step: Step) -> bool {
         let passed = self.cancel.is_cancelled() || self.left(step).is_some_and(|left| left.is_zero());
         if passed {
-            self.missed.store(true, Ordering::Relaxed);
+            self.miss();
         }
         passed
+    }
+
+    /// How long `step` may wait for a program.
+    pub fn limit(&self, step: Step) -> Duration {
+        self.left(step).map_or(PROGRAM_LIMIT, |left| left.min(PROGRAM_LIMIT))
+    }
+
+    /// Notes that a step has stopped early for a reason of its own.
+    pub fn miss(&self) {
+        self.missed.store(true, Ordering::Relaxed);
     }
 
     /// Whether any step has stopped early.

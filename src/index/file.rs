@@ -1,21 +1,22 @@
-//! A file of the project, and the one way to read it.
-//!
-//! A cloned project comes from strangers, so a read follows no link, waits on no FIFO and has a
-//! size limit.
+//! A file of the project, and how to tell that it has changed.
 
-use std::fs::{Metadata, OpenOptions};
-use std::io::Read;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::base::safe;
+
 /// Larger files are listed but not read: a syntax tree takes some 40 times the size of its source.
 pub const MAX_BYTES: u64 = 1 << 20;
 
 /// The coarsest clock of a common filesystem (FAT). A file can change twice within one tick.
-const CLOCK_TICK: Duration = Duration::from_secs(2);
+const COARSE_TICK: Duration = Duration::from_secs(2);
+/// More than the tick of a clock whose times have fractions of a hundredth of a second.
+const FINE_TICK: Duration = Duration::from_millis(50);
 
+#[derive(Clone)]
 pub struct File {
     /// Relative to the root, as the system spells it.
     pub native: PathBuf,
@@ -25,13 +26,15 @@ pub struct File {
     pub size: u64,
     /// Changes whenever the content does. `None` while the file is too fresh to promise that.
     pub stamp: Option<u64>,
+    pub modified: SystemTime,
 }
 
 impl File {
-    pub fn new(native: PathBuf, metadata: &Metadata) -> Self {
+    pub fn new(native: &Path, metadata: &Metadata) -> Self {
         let path = native.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let size = if metadata.is_file() { metadata.len() } else { 0 };
-        Self { native, path, size, stamp: stamp(metadata) }
+        let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+        Self { native: native.to_owned(), path, size, stamp: stamp(metadata, Duration::ZERO), modified }
     }
 
     pub fn name(&self) -> &str {
@@ -77,23 +80,23 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
 
 /// The text of a regular file of at most [`MAX_BYTES`].
 pub fn read_text(path: &Path) -> Option<String> {
-    let metadata = path.symlink_metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_BYTES)?;
-    let mut options = OpenOptions::new();
-    // The file may have been swapped since the check above.
-    #[cfg(unix)]
-    {
-        use rustix::fs::OFlags;
-        let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
-        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, flags);
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    options.read(true).open(path).ok()?.take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
+    let bytes = safe::read(path, MAX_BYTES).ok()??;
     Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-fn stamp(metadata: &Metadata) -> Option<u64> {
+/// `None` unless a file or a link is at `path`.
+pub fn metadata(root: &Path, path: &Path) -> Option<Metadata> {
+    root.join(path).symlink_metadata().ok().filter(|it| it.is_file() || it.is_symlink())
+}
+
+/// A number that changes with the content. `None` if the last change is too recent, by `margin` and
+/// the clock's tick, to tell it from the next.
+pub fn stamp(metadata: &Metadata, margin: Duration) -> Option<u64> {
     let modified = metadata.modified().ok()?;
-    modified.elapsed().ok().filter(|age| *age > CLOCK_TICK)?;
+    let has_fine_clock =
+        modified.duration_since(SystemTime::UNIX_EPOCH).ok()?.subsec_nanos() % 10_000_000 != 0;
+    let tick = if has_fine_clock { FINE_TICK } else { COARSE_TICK };
+    modified.elapsed().ok().filter(|age| *age > tick + margin)?;
     let modified = modified.duration_since(SystemTime::UNIX_EPOCH).ok()?;
     // Tools such as `cp -p` put the modification time back, but can't do so for the change time.
     #[cfg(unix)]

@@ -8,9 +8,9 @@ use std::path::Path;
 use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 
-use super::file::{File, read_text};
+use super::file::File;
 use super::languages::{Language, lists};
-use super::walk::patterns;
+use crate::base::listing::patterns;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -26,14 +26,14 @@ pub enum Role {
 }
 
 const VENDORED_FOLDERS: &str = "vendor vendored _vendor third_party third-party thirdparty 3rdparty deps \
-    extern bower_components pods carthage site-packages venv .venv .yarn";
-const GENERATED_FOLDERS: &str = "generated __generated__ __pycache__";
+    extern bower_components pods carthage site-packages venv .venv .yarn node_modules";
+const GENERATED_FOLDERS: &str = "generated __generated__ __pycache__ .next";
 const TEST_FOLDERS: &str = "test tests __tests__ __test__ spec specs testdata fixtures __fixtures__ __mocks__ \
     __snapshots__ e2e unittests";
 const TEST_FOLDER_ENDS: &str = "-test -tests _test _tests .Test Tests";
 const TEST_FILE_ENDS: &str = "_test -test .test _tests _unittest .spec _spec Test Tests .test-d";
 const ASIDE_FOLDERS: &str = "example examples sample samples demo demos bench benches benchmark benchmarks \
-    doc docs fuzz playground website testing mocks migrations";
+    doc docs fuzz playground website testing mocks migrations dist";
 const ASIDE_TOP_FOLDERS: &str = "script scripts hack ci contrib";
 const GENERATED_ENDS: &str = ".min.js .min.css .bundle.js .map .pb.go .pb.cc .pb.h _pb2.py _pb2_grpc.py .g.cs \
     .Designer.cs .g.dart _generated.go .gen.go .gen.ts .generated.ts .lock -lock.json -lock.yaml go.sum .snap \
@@ -47,8 +47,8 @@ pub struct Roles {
 }
 
 impl Roles {
-    pub fn new(root: &Path) -> Self {
-        let attributes = read_text(&root.join(".gitattributes")).unwrap_or_default();
+    /// `attributes` is the text of the project's `.gitattributes`.
+    pub fn new(attributes: &str) -> Self {
         let marked = |mark: &str| {
             let lines = attributes.lines().filter_map(|line| {
                 let mut words = line.split_whitespace();

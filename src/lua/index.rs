@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use mlua::prelude::*;
+use serde::Deserialize;
 
-use super::{LuaTask, task};
+use super::{LuaTask, Serde, task};
 use crate::base::names::Names;
 use crate::map::{self, Map};
 
@@ -22,12 +23,22 @@ pub fn functions(lua: &Lua) -> LuaResult<LuaTable> {
     }))
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct MapOptions {
+    tokens: usize,
+    ignore_dirs: Vec<String>,
+    deny: Vec<String>,
+    patience_ms: Option<u64>,
+}
+
 fn build_map(
     _: &Lua,
-    (cache_dir, root, tokens, ignore_dirs, patience_ms): (PathBuf, PathBuf, usize, Vec<String>, Option<u64>),
+    (cache_dir, root, Serde(options)): (PathBuf, PathBuf, Serde<MapOptions>),
 ) -> LuaResult<LuaTask> {
+    let MapOptions { tokens, ignore_dirs, deny, patience_ms } = options;
     let patience = patience_ms.map(Duration::from_millis);
-    let request = map::Request { root, cache_dir, tokens, ignore_dirs, patience };
+    let request = map::Request { root, cache_dir, tokens, ignore_dirs, deny, patience };
     task(move |cancel| map::build(&request, cancel))
 }
 

@@ -1,24 +1,25 @@
 //! The project map: what a project is and where its code lives, within a budget of tokens.
 //!
-//! A build runs one way. `project` gathers the facts (`walk`, `role`, `manifests`, `history` and
-//! `symbols`, through `cache`), `graph` ties the files together, `rank` weighs them and `render`
-//! writes what fits. It reads the project and never writes in it.
+//! A build runs one way. The index's `project` gathers the facts, its `graph` ties the files together,
+//! `rank` weighs them and `render` writes what fits. It reads the project and never writes in it.
 
-pub(crate) mod rank;
+mod rank;
 mod render;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::base::task::Cancel;
 use crate::base::workers::{self, Priority};
+use crate::index::access::Deny;
 use crate::index::deadline::Deadline;
 use crate::index::graph::Graph;
 pub use crate::index::languages::Language;
 use crate::index::project::Project;
-use crate::index::walk;
+use crate::index::scope::Scope;
+use crate::index::store::{Index, canonical};
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -28,6 +29,8 @@ pub struct Request {
     pub tokens: usize,
     /// Names of folders to skip, beside those that are always skipped.
     pub ignore_dirs: Vec<String>,
+    /// Patterns in the syntax of `.gitignore` for the files that the agent may not read.
+    pub deny: Vec<String>,
     /// How long the caller will wait for a map, which may then be partial. `None` waits for all of it.
     pub patience: Option<Duration>,
 }
@@ -60,9 +63,9 @@ pub struct Link {
 /// Blocks until the map is ready. Builds may run side by side, in one process or in several.
 pub fn build(request: &Request, cancel: &Cancel) -> Result<Map> {
     let deadline = Deadline::new(request.patience, cancel);
-    let root = canonical(&request.root)?;
+    let index = Index::of(&request.root, &request.cache_dir, &request.ignore_dirs)?;
     workers::run(Priority::Normal, || {
-        let project = Project::scan(root, request, &deadline)?;
+        let project = Project::of(&index, &Deny::new(&request.deny), &deadline)?;
         cancel.check()?;
         let graph = Graph::new(&project, &deadline);
         let map = render::render(&project, &graph, request.tokens, &deadline);
@@ -74,8 +77,9 @@ pub fn build(request: &Request, cancel: &Cancel) -> Result<Map> {
 /// The project's files, relative to `root` and sorted.
 pub fn files(root: &Path, ignore_dirs: &[String], cancel: &Cancel) -> Result<Vec<PathBuf>> {
     let root = canonical(root)?;
-    let files =
-        workers::run(Priority::Normal, || walk::walk(&root, ignore_dirs, &Deadline::new(None, cancel)))?;
+    let files = workers::run(Priority::Normal, || {
+        Scope::list(&root, ignore_dirs, &Deadline::new(None, cancel)).files(&root)
+    })?;
     cancel.check()?;
     Ok(files.into_iter().map(|file| file.native).collect())
 }
@@ -85,9 +89,4 @@ pub fn has_below(root: &Path, name: &str, cancel: &Cancel) -> Result<bool> {
     let is_it =
         |path: &PathBuf| path.iter().skip(1).last().is_some_and(|last| last.eq_ignore_ascii_case(name));
     Ok(files(root, &[], cancel)?.iter().any(is_it))
-}
-
-fn canonical(root: &Path) -> Result<PathBuf> {
-    let readable = root.read_dir().and_then(|_| dunce::canonicalize(root));
-    readable.with_context(|| format!("cannot read the folder {}", root.display()))
 }

@@ -8,8 +8,9 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
+use crate::index::entry::Entry;
 use crate::index::graph::Graph;
-use crate::index::project::{Entry, Project};
+use crate::index::project::Project;
 use crate::index::role::Role;
 use crate::index::symbols::{Kind, Symbol};
 
@@ -67,11 +68,6 @@ fn discount_common_names(files: &mut [Ranked]) {
     for (symbol, worth) in files.iter_mut().flat_map(|file| &mut file.symbols) {
         *worth /= counts[symbol.name].powf(COMMON_NAME_POWER);
     }
-}
-
-/// The worth of a file before any is parsed.
-pub fn first_guess(entry: &Entry) -> f32 {
-    heat(entry, 0.0, 0) * bulk(entry)
 }
 
 /// How likely work is to come to a file, whatever its size. `around` is the mean churn of its folder.

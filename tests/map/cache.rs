@@ -121,3 +121,36 @@ fn builds_side_by_side_agree() {
         }
     });
 }
+
+#[test]
+fn a_second_worktree_parses_nothing() {
+    let project = Project::generated(50);
+    project.commit();
+    project.git(&["worktree", "add", "../tree"]);
+    let size = || segments(&project).iter().map(|it| it.metadata().unwrap().len()).sum::<u64>();
+    let (first, before) = (project.map(), size());
+    let second = build(&Request { root: project.scratch.path().join("tree"), ..project.request() });
+    assert_eq!(second.links, first.links);
+    // Only each file's stamp is new: a key and the key of its content.
+    assert!(size() - before <= 50 * 20 + 8, "{before} bytes became {}", size());
+}
+
+#[test]
+fn a_held_index_gives_what_a_cold_build_gives() {
+    let project = Project::generated(30);
+    let request = project.request();
+    let _held = f1_core::index::Index::of(&request.root, &request.cache_dir, &[]).unwrap();
+    let steps: [&dyn Fn(); 6] = [
+        &|| project.commit(),
+        &|| project.write("app/part1/unit1.py", "def edited(): pass"),
+        &|| project.write(".gitattributes", "app/part3/** linguist-vendored"),
+        &|| project.git(&["mv", "app/part2/unit2.py", "app/moved.py"]),
+        &|| project.commit(),
+        &|| project.git(&["reset", "--hard", "HEAD~"]),
+    ];
+    for step in steps {
+        project.map();
+        step();
+        assert_eq!(project.map(), cold(&project));
+    }
+}

@@ -43,7 +43,8 @@ fn files_are_those_that_git_shows() {
     project.commit();
     project.git(&["add", "--force", "forced.gen", "gone.gen"]);
     std::fs::remove_file(project.root.join("gone.gen")).unwrap();
-    for path in ["new.py", "other.gen", "mine.py", "inner/.git/HEAD", "inner/b.py"] {
+    project.git(&["init", "inner"]);
+    for path in ["new.py", "other.gen", "mine.py", "inner/b.py"] {
         project.write(path, "");
     }
     project.write(".git/info/exclude", "mine.py\n");
@@ -116,4 +117,56 @@ fn a_missing_root_is_an_error_that_names_it() {
     let project = Project::new(&[]);
     let request = Request { root: project.root.join("nowhere"), ..project.request() };
     assert_has(&map::build(&request, &Cancel::default()).unwrap_err().to_string(), &["nowhere"]);
+}
+
+#[test]
+fn tracked_source_stays_in_folders_named_like_output() {
+    let project = Project::new(&[
+        ("coverage/report.py", "def report(): pass"),
+        ("src/build/env.py", "def isolate(): pass"),
+        ("adapter/out/Store.java", "class Store {}"),
+    ]);
+    project.commit();
+    project.write("src/build/new.py", "def fresh(): pass");
+    project.write("build/lib/copy.py", "def copied(): pass");
+    project.write("src/build/node_modules/a/b.js", "");
+    let expected = ["adapter/out/Store.java", "coverage/report.py", "src/build/env.py", "src/build/new.py"];
+    assert_eq!(project.files(), expected);
+    assert_has(&project.text(), &["report.py: report", "isolate", "Store.java: Store"]);
+}
+
+#[test]
+fn git_s_own_settings_decide_what_is_ignored() {
+    let project = Project::new(&[(".gitignore", "*.{js,map}\n*.LOG\n"), ("../more-ignores", "mine.py\n")]);
+    project.commit();
+    let excludes = project.scratch.path().join("more-ignores").display().to_string().replace('\\', "/");
+    project.write("../included", format!("[core]\nexcludesFile = {excludes}\nignorecase = true\n"));
+    project.git(&["config", "include.path", "../../included"]);
+    for path in ["a.js", "b.log", "mine.py"] {
+        project.write(path, "");
+    }
+    assert_eq!(project.files(), [".gitignore", "a.js"]);
+}
+
+#[test]
+fn braces_are_plain_without_git_too() {
+    let project = Project::new(&[(".gitignore", "*.{js,map}\n"), ("a.js", ""), ("b.{js,map}", "")]);
+    assert_eq!(project.files(), [".gitignore", "a.js"]);
+}
+
+#[test]
+fn credentials_and_denied_files_are_not_even_named() {
+    let project = Project::new(&[
+        ("a.py", "import billing.rates\ndef own(): pass"),
+        ("billing/rates.py", "def hidden(): pass"),
+        ("package.json", r#"{"name": "hidden"}"#),
+        (".env.local", "A=1"),
+        ("server.pem", "A"),
+        ("secrets.py", "def load(): pass"),
+    ]);
+    project.commit();
+    let deny = vec!["/billing/".into(), "package.json".into()];
+    let text = build(&Request { deny, ..project.request() }).text;
+    assert_has(&text, &["a.py: own", "secrets.py: load"]);
+    assert_lacks(&text, &["hidden", "billing", "package.json", ".env", "server.pem"]);
 }

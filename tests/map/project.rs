@@ -55,7 +55,14 @@ impl Project {
 
     pub fn request(&self) -> Request {
         let cache_dir = self.scratch.path().join("cache");
-        Request { root: self.root.clone(), cache_dir, tokens: 4000, ignore_dirs: Vec::new(), patience: None }
+        Request {
+            root: self.root.clone(),
+            cache_dir,
+            tokens: 4000,
+            ignore_dirs: Vec::new(),
+            deny: Vec::new(),
+            patience: None,
+        }
     }
 
     pub fn map(&self) -> Map {

@@ -17,6 +17,10 @@ local LAUNCH_PATIENCE_MS = 2500
 ---@field link_at fun(self: f1.Map, row: integer, column: integer): string?, integer? a path and a line
 ---@field symbols fun(self: f1.Map): f1.Names
 
+---@class f1.MapOptions
+---@field deny? string[] patterns in the syntax of .gitignore, for files that the agent may not read
+---@field focus? { folder: string?, files: string[]? } where the user works, from the root
+
 ---@class f1.Names
 ---@field matching fun(self: f1.Names, query: string, limit: integer): string[]
 
@@ -25,10 +29,12 @@ local filling = {}
 
 ---@param root string
 ---@param settings f1.Settings
+---@param options? f1.MapOptions
 ---@param patience_ms? integer
 ---@return f1.Task
-local function start(root, settings, patience_ms)
-  return core.lib().build_map(core.dir("cache"), root, settings.map_tokens, settings.ignore_dirs, patience_ms)
+local function start(root, settings, options, patience_ms)
+  local own = { tokens = settings.map_tokens, ignore_dirs = settings.ignore_dirs, patience_ms = patience_ms }
+  return core.lib().build_map(core.dir("cache"), root, vim.tbl_extend("force", options or {}, own))
 end
 
 ---The whole map, however long it takes.
@@ -56,9 +62,10 @@ end
 ---@param root string
 ---@param settings f1.Settings
 ---@param tasks? f1.Tasks
+---@param options? f1.MapOptions
 ---@return f1.Map
-function M.in_time(root, settings, tasks)
-  local map = core.await(start(root, settings, LAUNCH_PATIENCE_MS), tasks)
+function M.in_time(root, settings, tasks, options)
+  local map = core.await(start(root, settings, options, LAUNCH_PATIENCE_MS), tasks)
   if map.partial and not filling[root] then
     local filled = async.signal()
     filling[root] = filled

@@ -10,8 +10,9 @@ pub mod parts;
 use rayon::prelude::*;
 
 use super::deadline::{Deadline, Step};
+use super::entry::Entry;
 use super::languages::{Lookup, Syntax};
-use super::project::{Entry, Project};
+use super::project::Project;
 use super::role::Role;
 use modules::Modules;
 use namespaces::Namespaces;

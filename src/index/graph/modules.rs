@@ -4,9 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{has_namespaces, only, syntax};
 use crate::index::deadline::{Deadline, Step};
+use crate::index::entry::Entry;
 use crate::index::file::{ancestors, join, split};
 use crate::index::languages::{Language, Lookup, Syntax, lists};
-use crate::index::project::{Entry, Project};
+use crate::index::project::Project;
 
 /// A family of languages, and a path or a name within it.
 type Key<'a> = (&'a str, &'a str);

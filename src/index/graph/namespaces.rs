@@ -5,9 +5,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{has_namespaces, only, syntax};
 use crate::index::deadline::{Deadline, Step};
+use crate::index::entry::Entry;
 use crate::index::file::{ancestors, join, split};
 use crate::index::languages::{Lookup, Syntax};
-use crate::index::project::{Entry, Project};
+use crate::index::project::Project;
 use crate::index::symbols::{Import, Kind, Outline};
 
 pub struct Namespaces<'a> {

@@ -15,11 +15,11 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::deadline::{Deadline, Step};
+use super::entry::{self, Entry};
 use super::file::{ancestors, join};
 use super::languages::lists;
-use super::project::{self, Entry};
 use super::role::Role;
-use super::walk::patterns;
+use crate::base::listing::patterns;
 
 const MAX_MANIFESTS: usize = 2000;
 
@@ -88,7 +88,7 @@ impl Source<'_> {
     /// Whether there is a file called `name` beside the manifest or above it, as a lock file would be.
     fn sees(&self, name: &str) -> bool {
         let mut paths = ancestors(self.folder).filter_map(|folder| join(folder, name));
-        paths.any(|path| project::find(self.entries, &path).is_some())
+        paths.any(|path| entry::find(self.entries, &path).is_some())
     }
 }
 
@@ -116,7 +116,7 @@ pub fn read(root: &Path, entries: &[Entry], deadline: &Deadline) -> Vec<Manifest
         let is_unreadable = reader.is_some() && said.is_none();
         let usual = CONVENTIONS.iter().find(|(names, ..)| is_in(names, entry));
         let usual = usual.map(|&(_, runner, commands)| Manifest {
-            runner: if runner == "gradle" && project::find(entries, "gradlew").is_some() {
+            runner: if runner == "gradle" && entry::find(entries, "gradlew").is_some() {
                 "./gradlew"
             } else {
                 runner

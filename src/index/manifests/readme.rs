@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use crate::index::project::{self, Entry};
+use crate::index::entry::{self, Entry};
 
 const NAMES: [&str; 7] =
     ["README.md", "readme.md", "Readme.md", "README.markdown", "README.rst", "README.txt", "README"];
@@ -16,7 +16,7 @@ const MAX_HEADINGS: usize = 2;
 
 /// The first paragraph that reads like a definition of `name`, or else the one under the title.
 pub fn description(root: &Path, entries: &[Entry], name: &str) -> Option<String> {
-    let readme = NAMES.iter().find_map(|name| project::find(entries, name))?;
+    let readme = NAMES.iter().find_map(|name| entry::find(entries, name))?;
     let paragraphs = paragraphs(&entries[readme].file.read(root)?);
     let name = name.to_lowercase();
     let defines = |text: &str| {

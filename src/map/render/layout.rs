@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::text::Text;
+use crate::index::entry::Entry;
 use crate::index::file::{ancestors, join, split};
 use crate::index::manifests::Manifest;
-use crate::index::project::{Entry, Project};
+use crate::index::project::Project;
 use crate::index::prose::{clip, count};
 use crate::index::role::{self, Role};
 

@@ -9,8 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::folder_label;
 use super::text::Text;
+use crate::index::entry::Entry;
 use crate::index::file::{ancestors, split};
-use crate::index::project::{Entry, Project};
+use crate::index::project::Project;
 use crate::index::symbols::Kind;
 use crate::index::symbols::describe::Description;
 use crate::map::rank::Ranked;

@@ -1,0 +1,34 @@
+//! A file as the map sees it.
+
+use super::file::File;
+use super::languages::Language;
+use super::parsed::Parsed;
+use super::role::Role;
+use super::source::Source;
+
+pub struct Entry {
+    pub file: File,
+    pub role: Role,
+    pub language: Option<&'static Language>,
+    pub churn: f32,
+    pub parsed: Option<Parsed>,
+}
+
+impl Entry {
+    pub(super) fn new(source: &Source, churn: f32) -> Self {
+        // What a brief happened to parse must not change the map.
+        let parsed = source.parsed.get().filter(|_| source.is_worth_parsing()).cloned().map(Parsed);
+        let role = if parsed.is_some() { source.role() } else { source.role_by_path() };
+        Self { file: source.file.clone(), role, language: source.language(), churn, parsed }
+    }
+
+    /// Whether this is the project's own code, tests apart.
+    pub fn is_code(&self) -> bool {
+        self.role <= Role::Aside
+    }
+}
+
+/// The place of the file at `path` in `entries`, which are sorted by path.
+pub fn find(entries: &[Entry], path: &str) -> Option<usize> {
+    entries.binary_search_by(|entry| entry.file.path.as_str().cmp(path)).ok()
+}
