@@ -24,8 +24,17 @@ impl Lock {
 
     /// `None` if someone else has it, or if its last owner has just deleted it.
     pub fn try_exclusive(path: &Path) -> io::Result<Option<Self>> {
+        Self::attempt(path, File::try_lock)
+    }
+
+    /// `None` if someone has it exclusively.
+    pub fn try_shared(path: &Path) -> io::Result<Option<Self>> {
+        Self::attempt(path, File::try_lock_shared)
+    }
+
+    fn attempt(path: &Path, lock: fn(&File) -> Result<(), TryLockError>) -> io::Result<Option<Self>> {
         let file = Self::open(path)?;
-        match file.try_lock() {
+        match lock(&file) {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(error)) => return Err(error),

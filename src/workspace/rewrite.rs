@@ -113,19 +113,22 @@ impl Rewrite {
     fn mend(&self, full: &Path) -> io::Result<()> {
         let (before, after) = (&self.before.0, &self.after.0);
         let (file, current) = open(full)?;
-        let lengths = before.len().min(after.len())..=before.len().max(after.len());
-        // A power cut can leave zeros where the file had grown.
-        let from_either =
-            |(at, byte)| before.get(at) == Some(byte) || after.get(at) == Some(byte) || *byte == 0;
-
         if current == *before || current == *after {
             disk::set_modified(&file, self.modified)
-        } else if lengths.contains(&current.len()) && current.iter().enumerate().all(from_either) {
+        } else if is_torn(&current, before, after) {
             disk::overwrite(&file, current.len(), before, self.modified)
         } else {
             Ok(())
         }
     }
+}
+
+/// Whether `current` may be what a write of `after` over `before` has left, cut short or not.
+pub fn is_torn(current: &[u8], before: &[u8], after: &[u8]) -> bool {
+    let lengths = before.len().min(after.len())..=before.len().max(after.len());
+    // A power cut can leave zeros where the file had grown.
+    let from_either = |(at, byte)| before.get(at) == Some(byte) || after.get(at) == Some(byte) || *byte == 0;
+    lengths.contains(&current.len()) && current.iter().enumerate().all(from_either)
 }
 
 fn open(path: &Path) -> io::Result<(File, Vec<u8>)> {

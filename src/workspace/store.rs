@@ -113,8 +113,12 @@ impl Turn {
 
     /// When this returns, the record outlasts a power cut.
     pub fn save(&self, name: &str, record: &impl Serialize) -> Result<()> {
+        self.save_bytes(name, &serde_json::to_vec(record)?)
+    }
+
+    pub fn save_bytes(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let path = self.store.path(name);
-        self.put(&path, &serde_json::to_vec(record)?)
+        self.put(&path, bytes)
             .and_then(|()| disk::sync_folder(&self.store.folder))
             .with_context(|| cannot_write(&path))
     }
