@@ -5,6 +5,7 @@ use super::languages::Language;
 use super::parsed::Parsed;
 use super::role::Role;
 use super::source::Source;
+use super::syntax::Syntax;
 
 pub struct Entry {
     pub file: File,
@@ -18,8 +19,15 @@ impl Entry {
     pub(super) fn new(source: &Source, churn: f32) -> Self {
         // What a brief happened to parse must not change the map.
         let parsed = source.parsed.get().filter(|_| source.is_worth_parsing()).cloned().map(Parsed);
-        let role = if parsed.is_some() { source.role() } else { source.role_by_path() };
-        Self { file: source.file.clone(), role, language: source.language(), churn, parsed }
+        let (role, language) = match parsed {
+            Some(_) => (source.role(), source.language()),
+            None => (source.role_by_path(), Language::of_extension(source.file.extension())),
+        };
+        Self { file: source.file.clone(), role, language, churn, parsed }
+    }
+
+    pub fn syntax(&self) -> Option<&'static Syntax> {
+        self.language?.syntax.as_ref()
     }
 
     /// Whether this is the project's own code, tests apart.

@@ -24,6 +24,7 @@ pub mod secrets;
 pub mod source;
 pub mod store;
 pub mod symbols;
+pub mod syntax;
 pub mod terms;
 pub mod words;
 

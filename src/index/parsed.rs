@@ -14,7 +14,7 @@ use super::symbols::{Outline, Outliner};
 /// What is known of a file without unpacking its outline.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Summary<'a> {
-    /// The file's extension, or the one that suits its `#!` line.
+    /// The file's extension, or the one that suits its content.
     pub extension: &'a str,
     pub is_generated: bool,
     pub has_main: bool,
@@ -49,8 +49,7 @@ pub(super) fn pack(
     text: &str,
     must_stop: impl Fn() -> bool,
 ) -> Option<Vec<u8>> {
-    let extension = Some(file.extension()).filter(|it| !it.is_empty());
-    let extension = extension.or_else(|| Language::script_extension(text)).unwrap_or_default();
+    let extension = Language::true_extension(file.extension(), text);
     let is_generated = looks_generated(text);
     let outline = match Language::of_extension(extension).filter(|_| !is_generated) {
         Some(language) => outliner.outline(language, text, must_stop)?,

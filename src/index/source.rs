@@ -39,6 +39,7 @@ impl Source {
             Some(_) if self.role == Role::Other && self.language().is_some() => {
                 role::of_folder(self.file.folder())
             }
+            Some(_) if self.language().is_none() => self.role.max(Role::Other),
             _ => self.role,
         }
     }
@@ -72,7 +73,8 @@ impl Source {
     /// Tests and other people's code are parsed only when a request leads to them.
     pub(super) fn is_worth_parsing(&self) -> bool {
         let may_be_script = self.role == Role::Other && !self.file.name().contains('.') && self.is_readable();
-        self.role <= Role::Aside && self.has_grammar() || may_be_script
+        let has_syntax = Language::of_extension(self.file.extension()).is_some_and(|it| it.syntax.is_some());
+        self.role <= Role::Aside && has_syntax && self.is_readable() || may_be_script
     }
 
     pub(super) fn is_worth_searching(&self) -> bool {

@@ -101,8 +101,8 @@ fn a_word_that_is_special_in_one_language_is_a_name_in_another() {
 
 #[test]
 fn other_languages_are_listed() {
-    let project = Project::new(&[("src/main.zig", "pub fn main() void {}"), ("src/a.odd", "?")]);
-    assert_has(&project.text(), &["src/ (1 Zig)", "a.odd main.zig"]);
+    let project = Project::new(&[("src/main.nim", "proc main() = discard"), ("src/a.odd", "?")]);
+    assert_has(&project.text(), &["src/ (1 Nim)", "a.odd main.nim"]);
 }
 
 #[test]

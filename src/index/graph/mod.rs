@@ -3,7 +3,7 @@
 //! A wrong edge is worse than none, so an import is resolved by its language's own rules, and one
 //! that could mean two files means none. Tests and vendored code are left out.
 
-mod modules;
+mod families;
 mod namespaces;
 pub mod parts;
 
@@ -11,10 +11,9 @@ use rayon::prelude::*;
 
 use super::deadline::{Deadline, Step};
 use super::entry::Entry;
-use super::languages::{Lookup, Syntax};
 use super::project::Project;
 use super::role::Role;
-use modules::Modules;
+use super::syntax::Lookup;
 use namespaces::Namespaces;
 
 /// Both lists have a place for each of the project's entries.
@@ -26,19 +25,18 @@ pub struct Graph {
 
 impl Graph {
     pub fn new(project: &Project, deadline: &Deadline) -> Self {
-        let (modules, namespaces) =
-            rayon::join(|| Modules::new(project, deadline), || Namespaces::new(project, deadline));
+        let families = families::families(project, deadline);
+        let namespaces = Namespaces::new(project, &families, deadline);
         let uses_of = |(index, entry): (usize, &Entry)| {
-            let (syntax, parsed) = (syntax(entry)?, entry.parsed.as_ref()?);
+            let (syntax, parsed) = (entry.syntax()?, entry.parsed.as_ref()?);
             let outline = (!deadline.passed(Step::Graph)).then(|| parsed.outline())?;
-            let mut used: Vec<usize> = if has_namespaces(syntax) {
-                namespaces.resolve(entry, syntax, &outline)
-            } else {
-                outline
-                    .imports
-                    .iter()
-                    .filter_map(|import| modules.resolve(entry, syntax, &import.path))
-                    .collect()
+            let modules = families.get(syntax.family)?;
+            let mut used: Vec<usize> = match syntax.lookup {
+                Lookup::Name(lookup) => namespaces.resolve(entry, syntax.family, lookup, &outline),
+                Lookup::Path(lookup) => {
+                    let imports = outline.imports.iter();
+                    imports.filter_map(|it| (lookup.resolve)(modules, &entry.file.path, &it.path)).collect()
+                }
             };
             used.retain(|&other| other != index && project.entries[other].is_code());
             used.sort_unstable();
@@ -54,19 +52,4 @@ impl Graph {
         }
         Self { uses, users }
     }
-}
-
-fn syntax(entry: &Entry) -> Option<&'static Syntax> {
-    entry.language?.syntax.as_ref()
-}
-
-fn has_namespaces(syntax: &Syntax) -> bool {
-    matches!(syntax.lookup, Lookup::Namespace { .. } | Lookup::Package | Lookup::Target)
-}
-
-/// The item of `items`, if all are the same.
-fn only<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Option<T> {
-    let mut items = items.into_iter();
-    let first = items.next()?;
-    items.all(|other| other == first).then_some(first)
 }

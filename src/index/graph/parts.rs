@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Graph;
 use crate::index::file::{ancestors, split};
 use crate::index::project::Project;
 use crate::index::role::Role;
@@ -14,15 +13,15 @@ use crate::index::role::Role;
 const SHARE: usize = 20;
 
 /// Each part that uses others, with those others. The heaviest ties come first in both lists.
-pub fn dependencies<'a>(project: &'a Project, graph: &Graph) -> Vec<(&'a str, Vec<&'a str>)> {
+pub fn dependencies<'a>(project: &'a Project, uses: &[Vec<usize>]) -> Vec<(&'a str, Vec<&'a str>)> {
     let part_of_folder = parts(project);
     let part_of = |index: usize| {
         let entry = &project.entries[index];
         (entry.role == Role::Source).then(|| part_of_folder[entry.file.folder()])
     };
-    let parts: Vec<_> = (0..graph.uses.len()).map(part_of).collect();
+    let parts: Vec<_> = (0..uses.len()).map(part_of).collect();
     let mut ties: BTreeMap<&str, BTreeMap<&str, usize>> = BTreeMap::new();
-    for (from, uses) in parts.iter().zip(&graph.uses) {
+    for (from, uses) in parts.iter().zip(uses) {
         for (from, to) in uses.iter().filter_map(|&to| from.zip(parts[to])).filter(|(from, to)| from != to) {
             *ties.entry(from).or_default().entry(to).or_default() += 1;
         }

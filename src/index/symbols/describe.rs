@@ -50,13 +50,6 @@ pub fn definition(lines: &[&str], at: usize) -> Description {
     Description { signature: signature.filter(|it| it.contains('(') && it.len() <= MAX_SIGNATURE), doc }
 }
 
-/// How many lines of attributes lie right above `lines[at]`, and how many of comment above those.
-pub fn preamble(lines: &[&str], at: usize) -> (usize, usize) {
-    let above = || lines[..at.min(lines.len())].iter().rev().take(MAX_COMMENT_LINES);
-    let attributes = above().take_while(|line| is_attribute(line)).count();
-    (attributes, above().skip(attributes).map_while(|line| uncomment(line)).count())
-}
-
 fn is_attribute(line: &str) -> bool {
     ["@", "#[", "[", "template"].iter().any(|it| line.trim_start().starts_with(it))
 }

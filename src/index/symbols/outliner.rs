@@ -6,11 +6,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-use super::extract::Extractor;
-use super::hazards;
-use super::outline::Outline;
-use super::rules::Rules;
-use crate::index::languages::{Language, Syntax};
+use crate::index::syntax::{Extractor, Language, Outline, Pass, Syntax};
 
 /// Real files take under a second. One that sends the parser round in circles is listed without names.
 const MAX_PARSE_TIME: Duration = Duration::from_secs(20);
@@ -19,12 +15,12 @@ const MAX_MACRO_DEPTH: usize = 3;
 /// The parser of one thread.
 pub struct Outliner {
     parser: Parser,
-    rules: FxHashMap<*const Syntax, Rules>,
+    passes: FxHashMap<*const Syntax, Pass>,
 }
 
 impl Default for Outliner {
     fn default() -> Self {
-        Self { parser: crate::base::heap::parser(), rules: FxHashMap::default() }
+        Self { parser: crate::base::heap::parser(), passes: FxHashMap::default() }
     }
 }
 
@@ -37,12 +33,10 @@ impl Outliner {
         text: &'t str,
         must_stop: impl Fn() -> bool,
     ) -> Option<Outline<'t>> {
-        let Some(syntax) = language.syntax.as_ref().filter(|it| !hazards::would_overrun(it.family, text))
-        else {
-            return Some(Outline::default());
-        };
-        let rules = self.rules.entry(syntax).or_insert_with(|| Rules::new(syntax));
-        let mut extractor = Extractor::new(text, syntax, rules);
+        let prepared = language.syntax.as_ref().and_then(|it| Some((it, (it.prepare)(text)?)));
+        let Some((syntax, code)) = prepared else { return Some(Outline::default()) };
+        let pass = self.passes.entry(syntax).or_insert_with(|| Pass::new(syntax));
+        let mut extractor = Extractor::new(text, syntax.is_public, syntax.may_use);
         self.parser.set_language(&syntax.grammar.into()).ok()?;
         let started = Instant::now();
         let must_stop = || must_stop() || started.elapsed() > MAX_PARSE_TIME;
@@ -53,8 +47,8 @@ impl Outliner {
             if self.parser.set_included_ranges(&ranges).is_err() {
                 break;
             }
-            match parse(&mut self.parser, text, must_stop) {
-                Some(tree) => extractor.read(&tree),
+            match parse(&mut self.parser, &code, must_stop) {
+                Some(tree) => pass.read(&tree, &mut extractor),
                 None if started.elapsed() > MAX_PARSE_TIME => break,
                 None => return None,
             }
@@ -67,17 +61,11 @@ impl Outliner {
     }
 }
 
-fn parse(parser: &mut Parser, text: &str, must_stop: impl Fn() -> bool) -> Option<Tree> {
+fn parse(parser: &mut Parser, code: &[u8], must_stop: impl Fn() -> bool) -> Option<Tree> {
     let mut check =
         |_: &ParseState| if must_stop() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     let options = ParseOptions::new().progress_callback(&mut check);
-    // Kotlin's scanner never returns from an annotation on a last line that has no line break.
-    let last_break: &[u8] = if text.ends_with('\n') { b"" } else { b"\n" };
-    let mut rest = |at: usize, _| match text.as_bytes().get(at..) {
-        Some([]) => last_break,
-        rest => rest.unwrap_or_default(),
-    };
     // A parser that was stopped would otherwise go on with the last file.
     parser.reset();
-    parser.parse_with_options(&mut rest, None, Some(options))
+    parser.parse_with_options(&mut |at, _| code.get(at..).unwrap_or_default(), None, Some(options))
 }

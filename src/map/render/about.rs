@@ -41,7 +41,9 @@ pub fn title<'a>(project: &Project, room: usize) -> Text<'a> {
 pub fn build<'a>(project: &Project, room: usize) -> Text<'a> {
     // A project with no package at its root keeps its commands one level down.
     let has_root_package = project.manifests.iter().any(|it| it.folder.is_empty() && it.is_package);
-    let is_main = |it: &&Manifest| it.folder.is_empty() || !has_root_package && is_source_at_top(&it.folder);
+    let is_main = |it: &&Manifest| {
+        !it.is_settings && (it.folder.is_empty() || !has_root_package && is_source_at_top(&it.folder))
+    };
     let (mut read, mut named): (Vec<_>, Vec<_>) =
         project.manifests.iter().filter(is_main).partition(|it| !it.scripts.is_empty());
     named.extend(read.drain(MAX_MANIFESTS.min(read.len())..));

@@ -25,7 +25,7 @@ pub fn relations<'a>(project: &Project, graph: &Graph, room: usize) -> Text<'a> 
     };
     let all = || 0..project.entries.len();
 
-    let ties = parts::dependencies(project, graph);
+    let ties = parts::dependencies(project, &graph.uses);
     let mut lines =
         arrows(&ties[..ties.len().min(MAX_PARTS)], room, |it| it, |_, label| Text::of(&folder_label(label)));
     if lines.len() < MIN_LINES {

@@ -1,4 +1,4 @@
-//! What the map keeps of one source file. It depends on that file alone, so it can be cached.
+//! What the index keeps of one source file. It depends on that file alone, so it can be cached.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -74,13 +74,25 @@ pub struct Import {
     /// Starts with `.` when it is relative to the importing file.
     pub path: String,
     pub alias: Option<String>,
+    pub brings: Brings,
     /// Holds for every file of the package.
     pub is_global: bool,
 }
 
+/// What an import brings into scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Brings {
+    /// The module or the definition at its path.
+    Itself,
+    /// Every name in the namespace at its path.
+    Contents,
+    /// A prefix for those names.
+    Prefix,
+}
+
 impl Import {
     pub fn new(path: impl Into<String>, alias: Option<&str>) -> Self {
-        Self { path: path.into(), alias: alias.map(Into::into), is_global: false }
+        Self { path: path.into(), alias: alias.map(Into::into), brings: Brings::Itself, is_global: false }
     }
 
     /// What the importing file calls it.

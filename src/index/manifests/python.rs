@@ -1,8 +1,8 @@
-//! `Cargo.toml` and `pyproject.toml`.
+//! `pyproject.toml`.
 
 use serde_json::Value;
 
-use super::{Manifest, Source, identity, keys, script_table, scripts, text, texts};
+use super::manifest::{Manifest, Source, keys, script_table, scripts, texts, word_at};
 
 /// A table under `tool` shows that the project uses the command.
 const PYTHON_TOOLS: [(&str, &str); 7] = [
@@ -17,32 +17,8 @@ const PYTHON_TOOLS: [(&str, &str); 7] = [
 const PYTHON_RUNNERS: [(&str, &str); 3] =
     [("uv.lock", "uv run"), ("poetry.lock", "poetry run"), ("pdm.lock", "pdm run")];
 
-pub fn cargo(source: &Source) -> Option<Manifest> {
-    let toml: Value = ::toml::from_str(&source.text).ok()?;
-    let workspace = &toml["workspace"];
-    let (own, shared) = (identity(&toml["package"]), identity(&workspace["package"]));
-    let targets = toml["bin"].as_array().into_iter().flatten().chain([&toml["lib"]]);
-    let excluded = texts(&workspace["exclude"]).into_iter().map(|pattern| format!("!{pattern}"));
-    let commands = if workspace.is_null() {
-        ["build", "test", "clippy"]
-    } else {
-        ["build", "test --workspace", "clippy"]
-    };
-    Some(Manifest {
-        version: own.version.or(shared.version),
-        description: own.description.or(shared.description),
-        runner: "cargo",
-        scripts: scripts(commands),
-        dependencies: [keys(&toml["dependencies"]), keys(&workspace["dependencies"])].concat(),
-        dev_dependencies: keys(&toml["dev-dependencies"]),
-        entry_points: targets.filter_map(|it| text(&it["path"])).chain(["src/lib.rs".into()]).collect(),
-        workspace: texts(&workspace["members"]).into_iter().chain(excluded).collect(),
-        ..own
-    })
-}
-
 pub fn pyproject(source: &Source) -> Option<Manifest> {
-    let toml: Value = ::toml::from_str(&source.text).ok()?;
+    let toml: Value = toml::from_str(&source.text).ok()?;
     let (project, tool) = (&toml["project"], &toml["tool"]);
     let poetry = &tool["poetry"];
 
@@ -68,13 +44,11 @@ pub fn pyproject(source: &Source) -> Option<Manifest> {
         dev_dependencies: groups.chain(poetry_groups).collect(),
         entry_points,
         workspace: texts(&tool["uv"]["workspace"]["members"]),
-        ..identity(if project.get("name").is_some() { project } else { poetry })
+        ..Manifest::default().described_by(if project.get("name").is_some() { project } else { poetry })
     })
 }
 
 /// The names in a list such as `["click>=8", "anyio[trio]"]`.
 fn requirements(list: &Value) -> Vec<String> {
-    let name =
-        |it: &String| it.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next().map(Into::into);
-    texts(list).iter().filter_map(name).collect()
+    texts(list).iter().filter_map(|it| word_at(it).map(Into::into)).collect()
 }

@@ -1,0 +1,38 @@
+//! Bash and the POSIX shell.
+
+use tree_sitter::Node;
+
+use crate::index::file::split;
+use crate::index::syntax::{ByPath, Extractor, Import, Language, Lookup, QUOTES, Syntax, rules};
+
+pub const BASH: Language =
+    Language { interpreters: "sh bash dash", ..Language::new("Bash", "sh bash", SYNTAX) };
+
+const SYNTAX: Syntax = Syntax {
+    definitions: &[("function_definition", rules::function)],
+    uses: &[("command", source)],
+    may_use: |code| code.contains("source ") || code.contains(". "),
+    is_public: |it| !it.name.starts_with('_'),
+    ..Syntax::new(tree_sitter_bash::LANGUAGE, "shell", Lookup::Path(LOOKUP))
+};
+
+const LOOKUP: ByPath = ByPath {
+    index: None,
+    names: |modules, path| modules.names_from(path, ""),
+    resolve: |modules, from, import| {
+        let folder = split(from).0;
+        modules.file(folder, import).or_else(|| modules.named(folder, import))
+    },
+};
+
+fn source(extractor: &mut Extractor, node: Node) -> bool {
+    let code = extractor.text(node);
+    let path = code.strip_prefix("source ").or(code.strip_prefix(". ")).and_then(|arguments| {
+        // The path is what follows the last variable, as in `"$(dirname "$0")/lib.sh"`.
+        let after =
+            arguments.rfind('$').map_or(Some(arguments), |at| Some(arguments[at..].split_once('/')?.1));
+        after?.split_whitespace().next()
+    });
+    extractor.outline.imports.extend(path.map(|path| Import::new(path.replace(QUOTES, ""), None)));
+    true
+}
