@@ -1,6 +1,7 @@
 //! The half of f1.nvim that touches the disk and runs programs. Lua runs the terminal.
 
 pub mod base;
+pub mod brief;
 mod channel;
 pub mod config;
 pub mod index;

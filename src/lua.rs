@@ -19,6 +19,7 @@ macro_rules! table {
     }};
 }
 
+mod brief;
 mod index;
 mod priming;
 mod review;
@@ -31,8 +32,14 @@ fn f1_core(lua: &Lua) -> LuaResult<LuaTable> {
     std::panic::set_hook(Box::new(|_| {}));
 
     let library = lua.create_table()?;
-    let parts =
-        [index::functions, priming::functions, review::functions, session::functions, workspace::functions];
+    let parts = [
+        brief::functions,
+        index::functions,
+        priming::functions,
+        review::functions,
+        session::functions,
+        workspace::functions,
+    ];
     for functions in parts {
         functions(lua)?.for_each(|name: LuaString, value: LuaValue| library.set(name, value))?;
     }

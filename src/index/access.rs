@@ -52,7 +52,7 @@ impl Deny {
         // On a filesystem that ignores case, a pattern in any case denies the file.
         let _ = builder.case_insensitive(cfg!(any(windows, target_os = "macos")));
         for pattern in patterns {
-            let _ = builder.add_line(None, pattern);
+            let _ = builder.add_line(None, pattern.trim_start_matches('\u{feff}').trim_end_matches('\r'));
         }
         Self(builder.build().unwrap_or_else(|_| Gitignore::empty()))
     }

@@ -12,6 +12,7 @@ use super::access::is_credential;
 use super::cache::Bytes;
 use super::deadline::Deadline;
 use super::file::{self, File, MAX_BYTES, read_text};
+use super::labels::Labels;
 use super::languages::Language;
 use super::parsed;
 use super::role::{self, Role, Roles};
@@ -29,6 +30,7 @@ pub struct Source {
     role: Role,
     pub(super) parsed: OnceLock<Bytes>,
     pub(super) words: OnceLock<Bytes>,
+    labels: OnceLock<Labels>,
 }
 
 impl Source {
@@ -62,7 +64,13 @@ impl Source {
         Words::unpack(self.words.get()?)
     }
 
-    pub(super) fn is_readable(&self) -> bool {
+    /// Ask only once the project has been parsed.
+    pub fn labels(&self) -> &Labels {
+        let outline = || if self.is_worth_parsing() { self.outline() } else { Outline::default() };
+        self.labels.get_or_init(|| Labels::new(&self.file, &outline()))
+    }
+
+    pub fn is_readable(&self) -> bool {
         !self.is_credential && (1..=MAX_BYTES).contains(&self.file.size)
     }
 
@@ -71,13 +79,13 @@ impl Source {
     }
 
     /// Tests and other people's code are parsed only when a request leads to them.
-    pub(super) fn is_worth_parsing(&self) -> bool {
+    pub fn is_worth_parsing(&self) -> bool {
         let may_be_script = self.role == Role::Other && !self.file.name().contains('.') && self.is_readable();
         let has_syntax = Language::of_extension(self.file.extension()).is_some_and(|it| it.syntax.is_some());
         self.role <= Role::Aside && has_syntax && self.is_readable() || may_be_script
     }
 
-    pub(super) fn is_worth_searching(&self) -> bool {
+    pub fn is_worth_searching(&self) -> bool {
         let is_data = self.role >= Role::Other && self.file.size > MAX_DATA_BYTES;
         self.role <= Role::Test
             && self.is_readable()
@@ -129,6 +137,7 @@ impl Snapshot {
                     role,
                     parsed: OnceLock::new(),
                     words: OnceLock::new(),
+                    labels: OnceLock::new(),
                 })
             }));
             sources.sort_by(|a, b| a.file.path.cmp(&b.file.path));
