@@ -2,7 +2,6 @@
 
 pub mod base;
 pub mod brief;
-mod channel;
 pub mod config;
 pub mod index;
 mod lua;

@@ -19,7 +19,7 @@ local function lazy(name)
     end,
   })
 end
-local actions, context, launch = lazy("f1.actions"), lazy("f1.editor.context"), lazy("f1.launch")
+local ui, context, launch = lazy("f1.ui.sessions"), lazy("f1.editor.context"), lazy("f1.launch")
 local sessions = lazy("f1.session")
 
 ---Splits at spaces. Quotes and a backslash keep them; nothing is expanded.
@@ -61,7 +61,7 @@ local function open(words, options)
       error(("%s is not mode=, cwd= or name=. Arguments for the agent go after --."):format(word), 0)
     end
   end
-  actions.open(agent, options)
+  ui.open(agent, options)
 end
 
 ---@return string[]
@@ -74,6 +74,19 @@ local function session_names()
   return vim.tbl_map(function(session)
     return session.name
   end, require("f1").sessions())
+end
+
+---Restores what dead launches and scripts left, and lets graphify try this project again.
+local function clean()
+  local root = require("f1.core.project").root()
+  local restored = require("f1.launch.recovery").now()
+  local cleaned = #require("f1.memory").cleanup(root) > 0
+  local forgiven = core.await(core.lib().forgive_graph(core.dir("cache"), root))
+  if cleaned or forgiven then
+    notify.info(forgiven and "graphify will be tried again here." or "F1's files are gone from this project.")
+  elseif not restored then
+    notify.info("There is nothing to clean.")
+  end
 end
 
 ---@class f1.Subcommand
@@ -102,22 +115,22 @@ M.SUBCOMMANDS = {
       if #sessions.all() == 0 then
         return notify.info("There are no sessions.")
       end
-      local session = require("f1.ui.picker").session(sessions.all())
+      local session = require("f1.ui.picker").session()
       if session then
-        session:show(true)
+        ui.go_to_input(session)
       end
     end,
   },
   prime = {
     first = session_names,
     run = function(words)
-      launch.prime(actions.existing(words[1]))
+      launch.prime(sessions.existing(words[1]))
     end,
   },
   stop = {
     first = session_names,
     run = function(words)
-      launch.stop(actions.existing(words[1]))
+      launch.stop(sessions.existing(words[1]))
     end,
   },
   map = {
@@ -130,7 +143,7 @@ M.SUBCOMMANDS = {
   clean = {
     run = function()
       if core.ensure() then
-        actions.clean()
+        clean()
       end
     end,
   },
@@ -142,10 +155,10 @@ M.SUBCOMMANDS = {
     run = function(words, range)
       local place = context.capture(range)
       local template = context.template(words[1] or "this", place)
-      local session = actions.recipient({})
+      local session = ui.recipient({})
       if session then
         require("f1.session.delivery").send(session, context.render(template, place, session))
-        require("f1.ui.keys").go_to_input(session)
+        ui.go_to_input(session)
       end
     end,
   },
@@ -175,7 +188,7 @@ function M.run(call)
   async.run(function()
     local subcommand = M.SUBCOMMANDS[words[1]]
     if #words == 0 then
-      actions.toggle()
+      ui.toggle()
     elseif not subcommand then
       open(words, {})
     elseif not subcommand.opens and #words > (subcommand.first and 2 or 1) then

@@ -61,10 +61,15 @@ local SCHEMA = {
   ignore_dirs = strings(0),
   map_tokens = between(options.MAP_TOKENS.least, options.MAP_TOKENS.most, true),
   graphify = a("boolean"),
+  brief = a("boolean"),
   rules = a("string"),
   agent = a("string"),
   timeout = between(1, 3600),
-  window = { side = one_of({ "right", "left", "top", "bottom", "float" }), size = between(0.05, 1000) },
+  window = {
+    side = one_of({ "right", "left", "top", "bottom", "float" }),
+    size = between(0.05, 1000),
+    keys = strings(0),
+  },
   prompts = { ["*"] = a("string") },
   agents = {
     ["*"] = {

@@ -13,8 +13,8 @@ local health = vim.health
 ---@param program string
 ---@param purpose string
 local function optional(program, purpose)
-  local path = vim.fn.exepath(program)
-  if path ~= "" then
+  local path = project.program(program)
+  if path then
     health.ok(("%s: %s"):format(program, path))
   else
     health.info(("%s is not on PATH. %s"):format(program, purpose))
@@ -25,9 +25,9 @@ local function check_agents()
   health.start("Agents")
   local missing, found = {}, false
   for name, agent in vim.spairs(known_agents.all()) do
-    if vim.fn.executable(agent.cmd[1]) == 1 then
+    if known_agents.program(agent) then
       found = true
-      health.ok(("%s: %s"):format(name, vim.fn.exepath(agent.cmd[1])))
+      health.ok(("%s: %s"):format(name, known_agents.program(agent)))
     else
       table.insert(missing, ("%s: %s"):format(name, agent.install or ("`%s` is not on PATH"):format(agent.cmd[1])))
     end

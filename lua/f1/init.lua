@@ -25,14 +25,14 @@ end
 ---@return f1.SessionInfo?
 function M.open(agent, options)
   return run(function()
-    local session = require("f1.actions").open(agent, options or {})
+    local session = require("f1.ui.sessions").open(agent, options or {})
     return session and session:info()
   end)
 end
 
 ---Hides or shows the last session, or asks which agent to start.
 function M.toggle()
-  run(require("f1.actions").toggle)
+  run(require("f1.ui.sessions").toggle)
 end
 
 ---Puts text in an agent's input box, after its priming.
@@ -46,13 +46,13 @@ function M.send(text, options)
     end, "some text")
     local delivery = require("f1.session.delivery")
     delivery.check_size(#text)
-    local session = require("f1.actions").recipient({ session = options.session, agent = options.agent })
+    local session = require("f1.ui.sessions").recipient({ session = options.session, agent = options.agent })
     if session then
       delivery.send(session, text, options.submit)
       if options.focus then
-        require("f1.ui.keys").go_to_input(session)
+        require("f1.ui.sessions").go_to_input(session)
       else
-        session:show(false)
+        require("f1.ui.sessions").show(session, false)
       end
     end
   end)

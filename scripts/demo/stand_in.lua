@@ -10,11 +10,10 @@
 --   reply=TEXT   its answer to the priming prompt
 --   delay=MS     how long a turn takes
 --   lag=MS       announces the end of a turn that long before it shows
---   replay=1     starts with an old priming exchange on the screen
+--   replay=TEXT  starts with that old priming prompt, and its answer, on the screen
 --   boxed=1      draws Claude Code's input box and sends its status sequences
 --   keys=1       doesn't turn bracketed paste on
 -- The message ASK makes it ask for approval.
-local READY = "I am ready for work ✅"
 
 local options = {}
 for _, word in ipairs(arg) do
@@ -64,8 +63,9 @@ local function answer(message)
   if message:match("^ASK") then
     dialog = "Run it?\n❯ 1. Yes\n  2. No"
   else
-    local primes = message:find(READY, 1, true)
-    local reply = primes and (options.reply or READY) or "I am only a stand-in. Install an agent to get answers."
+    local ready_line = message:match("nothing else: (.-✅)")
+    local reply = ready_line and (options.reply or ready_line)
+      or "I am only a stand-in. Install an agent to get answers."
     vim.list_extend(transcript, { "", "● " .. reply, "" })
   end
   io.stdout:write(options.lag and "\27]7501;state=done\27\\" or "")
@@ -114,7 +114,7 @@ local function within(ms)
 end
 
 if options.replay then
-  vim.list_extend(transcript, { "> Your first reply must be ONLY this line, nothing else: " .. READY, "● " .. READY })
+  vim.list_extend(transcript, { "> " .. options.replay, "● " .. options.replay:match("nothing else: (.*)") })
 end
 log("start", vim.uv.cwd(), { args = vim.list_slice(arg), pid = vim.uv.os_getpid() })
 tty:set_mode(1)

@@ -18,6 +18,12 @@ pub fn functions(lua: &Lua) -> LuaResult<LuaTable> {
         compose_prompt: lua.create_function(|_, report: Option<String>| Ok(prompt::compose(report.as_deref())))?,
         instructions: lua.create_function(|_, (rules, map): (String, String)| Ok(prompt::instructions(&rules, &map)))?,
         inline_prompt: lua.create_function(|_, text: String| Ok(prompt::inline(&text)))?,
+        is_priming: lua.create_function(|_, text: LuaString| Ok(prompt::is_priming(&text.to_string_lossy())))?,
+        prompt_words: table!(lua, {
+            opening: prompt::OPENING,
+            before_ready_line: prompt::BEFORE_READY_LINE,
+            ready_line: prompt::READY_LINE,
+        }),
         paste_safe: lua.create_function(|_, text: LuaString| Ok(prompt::paste_safe(&text.as_bytes())))?,
 
         update_graph: lua.create_function(|_, (cache, root, program): (PathBuf, PathBuf, PathBuf)| {

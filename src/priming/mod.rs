@@ -3,3 +3,4 @@
 pub mod graphify;
 pub mod prompt;
 pub mod rules;
+pub mod settings;

@@ -1,19 +1,21 @@
 //! The words that F1 types into an agent.
 //!
-//! `lua/f1/session/ready.lua` tells the reply from the echo by the "nothing else:" before the
+//! `lua/f1/launch/ready.lua` tells the reply from the echo by the "nothing else:" before the
 //! ready line, so every message that asks for that line ends the same way.
 
-const ENDING: &str = "nothing else: I am ready for work ✅";
+pub const OPENING: &str = "Before we start";
+pub const BEFORE_READY_LINE: &str = "nothing else";
+pub const READY_LINE: &str = "I am ready for work ✅";
 
 /// The one-line prompt. `report` is the path of graphify's report, from the project's root.
 pub fn compose(report: Option<&str>) -> String {
     let graph =
         report.map_or(String::new(), |path| format!("and `./{path}` — a compact code-graph of it — "));
     format!(
-        "Before we start, read `./.f1/smart-rules.md` for how I want you to work in this project, \
+        "{OPENING}, read `./.f1/smart-rules.md` for how I want you to work in this project, \
          and follow those rules from now on. Also read `./.f1/project-map.md` — a map of this project — \
          {graph}so you grasp the structure without scanning every file. \
-         Your first reply must be ONLY this line, {ENDING}"
+         Your first reply must be ONLY this line, {BEFORE_READY_LINE}: {READY_LINE}"
     )
 }
 
@@ -25,9 +27,14 @@ pub fn instructions(rules: &str, map: &str) -> String {
 /// A message that carries its instructions, for an agent that can't be pointed at files.
 pub fn inline(instructions: &str) -> String {
     format!(
-        "Before we start, here are my working rules and a map of this project. \
-         Follow the rules from now on.\n\n{instructions}\nReply with this line and {ENDING}"
+        "{OPENING}, here are my working rules and a map of this project. \
+         Follow the rules from now on.\n\n{instructions}\nReply with this line and {BEFORE_READY_LINE}: {READY_LINE}"
     )
+}
+
+/// Whether an agent's hook is reporting one of the two messages above.
+pub fn is_priming(message: &str) -> bool {
+    message.contains(OPENING) && message.contains(&format!("{BEFORE_READY_LINE}: {READY_LINE}"))
 }
 
 /// Text that a terminal can only take as text. Control characters, which could end a paste or

@@ -3,6 +3,7 @@ local editor = require("support.editor")
 local files = require("support.files")
 
 local nvim, before
+local REPLAY = "replay=" .. require("f1.smart").compose_prompt(false):match("Your first.*")
 
 local function launch(faults, options)
   nvim = editor.start()
@@ -48,7 +49,7 @@ describe("priming", function()
     assert.matches("te leo", files.read(args[#args]))
   end)
 
-  for _, fault in ipairs({ "delay=1", "drop=2500", "deaf=3000", "hoard=2500", "keys=1", "replay=1" }) do
+  for _, fault in ipairs({ "delay=1", "drop=2500", "deaf=3000", "hoard=2500", "keys=1", REPLAY }) do
     it("reaches an unknown agent exactly once with " .. fault, function()
       launch({ fault })
       assert_primed_once()
@@ -95,7 +96,10 @@ describe("priming", function()
   it("sends nothing into a dialog, stops the clock, and goes on after the answer", function()
     launch({ "dialog=Trust this folder?\n❯ 1. Yes\n  2. No" }, { timeout = 3 })
     nvim:wait_message("mine is waiting for your answer")
-    vim.wait(3200)
+    local since = vim.uv.now()
+    nvim:wait("more than the time limit to pass", function()
+      return vim.uv.now() - since > 3200 or nvim:session().state ~= "blocked"
+    end)
     assert.same({ "blocked", {}, {} }, { nvim:session().state, nvim:logged("paste"), nvim:logged("key") })
     nvim:press("F")
     assert_primed_once()
@@ -110,7 +114,7 @@ describe("priming", function()
   end)
 
   for _, looks in ipairs({ "boxed=1", "plain=1" }) do
-    it("leaves the user's own text alone, with " .. looks, function()
+    it("leaves the user's own text alone, and primes after their turn, with " .. looks, function()
       nvim = editor.start()
       nvim:install("claude", looks)
       files.script(nvim.dir .. "/bin/graphify", "sleep 29")
@@ -118,16 +122,17 @@ describe("priming", function()
       nvim:cmd("F1 claude")
       nvim:wait_screen("stand-in")
       nvim:press("my question")
-      nvim:wait_message("skipped because you began your own message. `:F1 prime` does it")
-      nvim:wait_restored(before)
+      nvim:wait_state("idle")
       nvim:cmd("F1 prime")
       nvim:wait_message("its input box holds unsent text")
+      assert.same({}, nvim:logged("paste"))
+      -- Its instruction file may have pointed at them, so the files stay for that first turn.
+      assert.matches("addToCart", files.read(nvim.root .. "/.f1/project-map.md"))
       nvim:press("<CR>")
-      nvim:wait_screen("only a stand-in")
-      nvim:cmd("F1 prime")
       nvim:wait_ready()
       assert.equal("my question", nvim:texts("message")[1])
       assert.equal(2, #nvim:texts("message"))
+      assert.matches("addToCart", nvim:logged("read")[2].files["./.f1/project-map.md"])
       assert.same(before, nvim:snapshot())
     end)
   end
@@ -142,7 +147,7 @@ describe("priming", function()
 
   it("says so when the turn ends without the ready line, whatever is replayed above", function()
     nvim = editor.start()
-    nvim:install("claude", "boxed=1", "replay=1", "reply=What shall I do")
+    nvim:install("claude", "boxed=1", REPLAY, "reply=What shall I do")
     before = nvim:snapshot()
     nvim:cmd("F1 claude")
     nvim:wait_message("claude didn't confirm")
@@ -167,17 +172,17 @@ describe("priming", function()
   it("runs no fast timer once the session is idle", function()
     launch({})
     nvim:wait_ready()
-    vim.wait(500)
-    local intervals = nvim:lua([[
-      local intervals = {}
-      vim.uv.walk(function(handle)
-        if handle:get_type() == "timer" and handle:is_active() then
-          table.insert(intervals, handle:get_repeat())
-        end
-      end)
-      return intervals
-    ]])
-    assert.same({ 500 }, intervals)
+    nvim:wait("the fast timers to stop", function()
+      return nvim:lua([[
+        local fastest = math.huge
+        vim.uv.walk(function(handle)
+          if handle:get_type() == "timer" and handle:is_active() then
+            fastest = math.min(fastest, handle:get_repeat())
+          end
+        end)
+        return fastest >= 250
+      ]])
+    end)
   end)
 end)
 

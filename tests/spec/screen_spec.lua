@@ -4,10 +4,7 @@ local ready = require("f1.launch.ready")
 local screen = require("f1.session.screen")
 local state = require("f1.session.state")
 
-local PROMPT = "Before we start, read `./.f1/smart-rules.md` for how I want you to work in this project, and follow "
-  .. "those rules from now on. Also read `./graphify-out/GRAPH_REPORT.md` — a compact code-graph of this project — "
-  .. "so you grasp the structure without scanning every file. Your first reply must be ONLY this line, nothing "
-  .. "else: I am ready for work ✅"
+local PROMPT = require("f1.smart").compose_prompt(true)
 
 local SCENES = {
   { "^idle", "idle" },

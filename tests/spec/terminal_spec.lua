@@ -38,7 +38,9 @@ describe("sessions", function()
 
     nvim:cmd("tabnew | tabclose")
     nvim:cmd("F1 stop")
-    vim.wait(300)
+    nvim:wait("its windows to close", function()
+      return nvim:get("#vim.api.nvim_list_wins()") == 1
+    end)
     assert.same({ "", {}, 1 }, { nvim:get("vim.v.errmsg"), nvim:messages(), nvim:get("#vim.api.nvim_list_wins()") })
   end)
 
@@ -151,6 +153,23 @@ describe("the terminal", function()
     end)
   end
 
+  it("lets the user's own window keys through, and goes on typing if they lead nowhere", function()
+    local before = "vim.keymap.set('n', '<C-h>', '<C-w>h') vim.keymap.set('n', '<C-l>', '<C-w>l')"
+    start({ before = before, setup = { window = { keys = { "<C-h>", "<C-l>" } } } })
+    local function wait_for(name, mode)
+      nvim:wait(name .. " in mode " .. mode, function()
+        return nvim:get("vim.bo.filetype") == name and nvim:mode() == mode
+      end)
+    end
+    nvim:press("<C-l>")
+    wait_for("f1", "t")
+    nvim:press("<C-h>")
+    wait_for("javascript", "n")
+    nvim:press("<C-l>")
+    wait_for("f1", "t")
+    assert.same({}, nvim:logged("key"))
+  end)
+
   it("is not taken over by <C-w>= or :edit", function()
     start({ before = "vim.o.number = true" })
     local agent = window()
@@ -219,6 +238,40 @@ describe("quitting", function()
     start(nil, STUBBORN)
     nvim:kill()
     assert_no_agent_left()
+  end)
+
+  for _, keys in ipairs({ ":wqa<CR>", "<Cmd>wqa<CR>", "<Cmd>lua pcall(vim.cmd.wqa)<CR>" }) do
+    it("with " .. keys .. " costs no agent when a write fails", function()
+      start()
+      nvim:cmd("autocmd BufWritePre *.js let g:tried = 1 | throw 'no'")
+      nvim:press("<F1>", "dd", keys, "<Esc>")
+      nvim:wait("the write", function()
+        return nvim:get("vim.g.tried")
+      end)
+      nvim:lua("require('f1').send('still there?')")
+      assert.equal("still there?", nvim:wait_logged("paste").text)
+    end)
+  end
+
+  it("with :wqa costs no agent when the user won't overwrite a changed file", function()
+    start()
+    nvim:press("<F1>", "dd")
+    files.write(nvim.root .. "/src/cart.js", "the agent's\n")
+    vim.uv.fs_utime(nvim.root .. "/src/cart.js", os.time() + 9, os.time() + 9)
+    nvim:press(":wqa<CR>", "n", "<Esc>")
+    nvim:lua("require('f1').send('still there?')")
+    assert.equal("still there?", nvim:wait_logged("paste").text)
+    assert.equal("the agent's\n", files.read(nvim.root .. "/src/cart.js"))
+  end)
+
+  it("after :mksession leaves a session file that starts nothing", function()
+    start()
+    nvim:cmd("mksession " .. nvim.dir .. "/Session.vim")
+    assert.is_nil(files.read(nvim.dir .. "/Session.vim"):find("term://", 1, true))
+    nvim:quit()
+    local later = editor.start({ beside = nvim })
+    later:cmd("source " .. nvim.dir .. "/Session.vim")
+    assert.same({}, later:get("vim.tbl_filter(function(chan) return chan.pty end, vim.api.nvim_list_chans())"))
   end)
 
   it("that Neovim refuses costs no agent", function()

@@ -1,6 +1,14 @@
 -- Everything that F1 says goes through here.
 local M = {}
 
+---@type (fun(text: string, level: integer): boolean)?
+local show_first
+
+---@param show fun(text: string, level: integer): boolean returns whether it showed the message
+function M.show_first(show)
+  show_first = show
+end
+
 ---@param level integer
 ---@return fun(format: string, ...: any)
 local function at(level)
@@ -10,9 +18,12 @@ local function at(level)
     text = text:gsub("^F1: F1 ", "F1 ")
     -- Scheduled, because an error that is shown inside a command aborts it with a stack trace.
     vim.schedule(function()
-      local cmdline = require("f1.ui.messages")
-      local show = cmdline.is_needed() and cmdline.notify or vim.notify
-      show(text, level)
+      if show_first and show_first(text, level) then
+        -- A plugin for messages still gets it. Neovim's own way would stop at a hit-enter prompt.
+        vim.cmd(("silent! lua vim.notify(%s, %d)"):format(vim.inspect(text), level))
+      else
+        vim.notify(text, level)
+      end
     end)
   end
 end

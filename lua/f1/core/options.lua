@@ -13,8 +13,9 @@ local M = {}
 ---@class f1.Options: f1.Settings
 ---@field rules? string
 ---@field agent? string
+---@field brief boolean
 ---@field timeout number
----@field window { side: "right"|"left"|"top"|"bottom"|"float", size: number? }
+---@field window { side: "right"|"left"|"top"|"bottom"|"float", size: number?, keys: string[] }
 ---@field prompts table<string, string>
 ---@field agents table<string, f1.Agent|false>
 
@@ -30,6 +31,8 @@ local defaults = {
   map_tokens = 4000,
   -- Add graphify's report, when it is installed.
   graphify = true,
+  -- Add the code that a prompt is about to it.
+  brief = true,
   -- A file of your own working rules, instead of the built-in ones.
   rules = nil,
   -- The agent to start for `send` and `compose` when none is running. Without one, F1 asks.
@@ -40,6 +43,8 @@ local defaults = {
     side = "right",
     -- A share of the editor, up to 1, or a number of cells. A split takes 0.4, a float 0.85.
     size = nil,
+    -- Keys that do in the agent's terminal what they do in normal mode, such as "<C-h>".
+    keys = {},
   },
   -- For `:F1 send {name}`.
   prompts = {

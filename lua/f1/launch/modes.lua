@@ -1,167 +1,233 @@
 -- What each mode does between opening the window and handing the agent to the user.
+local async = require("f1.core.async")
 local core = require("f1.core")
-local map = require("f1.core.index")
-local memory = require("f1.memory")
+local files = require("f1.launch.files")
+local instructions = require("f1.launch.instructions")
+local invocation = require("f1.agents.common.invocation")
 local notify = require("f1.core.notify")
 local priming = require("f1.launch.priming")
-local smart = require("f1.smart")
 
 local M = {}
 
----How an agent is to be started. A channel adds to it.
----@class f1.Invocation
----@field cmd string[]
----@field args string[]
----@field env table<string, string>
-
----@alias f1.Spawn fun(call: f1.Invocation) starts the agent, unless it has been started
-
----@param session f1.Session
----@param call? f1.Invocation
+---@param launch f1.Launch
 ---@return f1.Hold
-local function new_hold(session, call)
-  local hold = { settings = session.settings }
-  if not call then
-    hold.reads = {} -- a running agent has read its files; the prompt is pointer enough
-  elseif session.spec.channel == "codex" then
-    local fallbacks = core.lib().codex_fallback_files(call, session.root)
-    hold.reads = vim.list_extend(vim.list_slice(session.spec.reads), fallbacks)
+local function new_hold(launch)
+  local session, agent = launch.session, launch.session.agent
+  ---@type f1.Hold
+  local hold = { root = launch.call.dir, settings = session.settings }
+  if session.backend then
+    hold.reads = {} -- a running agent has read its instruction files, so the prompt is its only pointer
+  elseif agent.reads_too then
+    hold.reads = vim.list_extend(vim.list_slice(agent.reads), agent.reads_too(launch.call))
   end
-  table.insert(session.holds, hold)
+  table.insert(launch.holds, hold)
   return hold
 end
 
----@param session f1.Session
----@param hold f1.Hold
-local function release(session, hold)
-  session.holds = vim.tbl_filter(function(other)
+---@param launch f1.Launch
+---@param hold f1.Hold?
+local function release(launch, hold)
+  launch.holds = vim.tbl_filter(function(other)
     return other ~= hold
-  end, session.holds)
-  smart.cleanup(session.root, hold)
-end
-
----@param session f1.Session
----@param call f1.Invocation
----@param text string
----@return f1.Invocation? call that carries `text`
----@return string? why_not
-local function through_channel(session, call, text)
-  if not session.spec.channel then
-    return nil, "it has no channel for instructions"
+  end, launch.holds)
+  if hold then
+    files.cleanup(hold)
   end
-  local ok, result = pcall(function()
-    return core.await(core.lib().open_channel(session.spec.channel, call, text, session.scratch, session.root))
+end
+
+---Waits out the user's own first turn. Hooks bring the instructions with it; without them the
+---agent is primed afterwards. The files stay meanwhile, since the block may have pointed at them.
+---@param launch f1.Launch
+---@param hold? f1.Hold
+local function follow_first_turn(launch, hold)
+  local session, machine = launch.session, launch.session.machine
+  async.run(function()
+    local is_over = session:wait(function()
+      return machine.had_turn and session.state == "idle" and not machine:draft() and #session.queue == 0
+    end)
+    release(launch, hold)
+    if is_over and launch.owed then
+      M.prime(launch)
+    elseif is_over and not session.primed then
+      session:set_primed()
+    end
   end)
-  return ok and result or nil, not ok and notify.cause(result) or nil
 end
 
----@param session f1.Session
----@return string text the rules and a fresh map
-local function instructions(session)
-  session:set_stage("starting", "map")
-  local rules = smart.load_rules() or ""
-  return core.lib().instructions(rules, map.in_time(session.root, session.settings, session.tasks).text)
+---@param launch f1.Launch
+---@param outcome f1.Outcome
+---@param why? string
+---@param hold? f1.Hold
+local function conclude(launch, outcome, why, hold)
+  if outcome == "overtaken" then
+    launch.session:set_stage(nil)
+    return follow_first_turn(launch, hold)
+  end
+  launch.owed = launch.owed and outcome == "skipped"
+  release(launch, hold)
+  priming.conclude(launch.session, outcome, why)
 end
 
----@param session f1.Session
+---@param launch f1.Launch
 ---@param hold f1.Hold
 ---@return string? path of graphify's report
-local function await_graph(session, hold)
-  local done, report
-  local cancel = smart.build_graph(session.root, function(_, path)
+local function await_graph(launch, hold)
+  local session, done, report = launch.session, false, nil
+  local cancel = files.start_graph(hold, function(path)
     done, report = true, path
     session.changed:fire()
-  end, hold) --[[@as function]]
+  end)
   if not done then
     session:set_stage("starting", "graph")
   end
   session:wait(function()
-    return done or session.hurry or priming.overtaken(session)
+    return done or launch.hurry or priming.overtaken(session)
   end)
   cancel()
   return report
 end
 
----Points the agent at files, primes it, and takes the files away again.
----@param session f1.Session
+---Primes an agent that has been given its files, and takes them away again.
+---@param launch f1.Launch
 ---@param hold f1.Hold
----@param prepare fun(): boolean puts the files in place
+---@param map string
 ---@param first boolean this is the launch, not `:F1 prime`
-local function prime_with_files(session, hold, prepare, first)
+local function prime_with_files(launch, hold, map, first)
+  local agent, report = launch.session.agent, first and await_graph(launch, hold) or nil
+  local can_read = not agent.skips_ignored and #map <= (agent.tool_limit or math.huge)
+  local outcome, why = priming.await_turn(launch, first)
+  if outcome then
+    return conclude(launch, outcome, why, hold)
+  end
+  launch.attach = not can_read and launch.owed and not instructions.link_problem(launch)
+  if can_read or launch.attach or not (launch.owed or report) then
+    outcome, why = priming.exchange(launch, core.lib().compose_prompt(report), first)
+  else
+    local graph = report and table.concat(vim.fn.readfile(hold.root .. "/" .. report), "\n") or ""
+    outcome, why = priming.exchange_inline(launch, instructions.missing(launch) .. "\n" .. graph, first)
+  end
+  if outcome == "confirmed" and launch.attach and launch.owed then
+    outcome, why = priming.exchange_inline(launch, instructions.missing(launch), false) -- no hook took it
+  end
+  conclude(launch, outcome, why, hold)
+end
+
+---@param launch f1.Launch
+---@param spawn function
+local function direct(launch, spawn)
+  local session, agent = launch.session, launch.session.agent
   session:set_stage("starting", "map")
-  local ok, outcome, why = pcall(function()
-    if prepare() then
-      return priming.exchange(session, assert(smart.compose_prompt(first and await_graph(session, hold))), first)
-    end
-  end)
-  release(session, hold)
-  if not ok then
-    error(outcome, 0)
-  elseif outcome then
-    priming.conclude(session, outcome, why)
+  -- Where hooks can bring the map later, the agent needn't wait for a large one.
+  local has_room = agent.channel and not (launch.resumes and agent.channel_skips_resumed)
+  local waits = has_room and (launch.no_link or not instructions.is_large(launch))
+  local no_channel =
+    instructions.put_on_channel(launch, files.load_rules() or "", waits and instructions.map(launch) or nil)
+  spawn()
+  if not priming.await_start(session) then
+    return
+  end
+  local no_link = launch.owed and instructions.link_problem(launch)
+  if not no_link then
+    priming.conclude(session, "confirmed")
+    return launch.owed and follow_first_turn(launch) or nil
+  end
+  local cause = agent.link and no_link or no_channel
+  notify.info("%s gets the rules and the map as its first message, because %s.", session.record.name, cause)
+  local outcome, why = priming.await_turn(launch, true)
+  if not outcome then
+    outcome, why = priming.exchange_inline(launch, instructions.missing(launch), true)
+  end
+  conclude(launch, outcome, why)
+end
+
+---@param launch f1.Launch
+---@param spawn function
+local function smart(launch, spawn)
+  local session, agent = launch.session, launch.session.agent
+  -- A prompt would interrupt a task or an old conversation, and in another folder its paths lead nowhere.
+  local moves = invocation.has(launch.call, (agent.flags or {}).elsewhere)
+  if moves or ((launch.resumes or launch.has_task) and not launch.no_link) then
+    return direct(launch, spawn)
+  end
+  session:set_stage("starting", "map")
+  local hold, rules = new_hold(launch), files.load_rules() or ""
+  local prepared, obstacle = files.prepare(hold, session.record.agent)
+  if obstacle == "git" then
+    release(launch, hold)
+    return direct(launch, spawn)
+  elseif not prepared then
+    return release(launch, hold)
+  end
+  -- Compaction drops what the prompt made the agent read, but not what is on its channel.
+  instructions.put_on_channel(launch, rules)
+  -- An agent reads the map only when told to, so it can boot meanwhile, unless it imports it.
+  local imports = prepared.pointed and agent.skips_ignored
+  if not imports and not launch.has_task then
+    spawn()
+  end
+  local map = files.write(hold, "rules", rules) and instructions.map(launch)
+  if not (map and files.write(hold, "map", map)) then
+    return release(launch, hold)
+  elseif imports then
+    launch.lasting, launch.owed = { rules = true, map = true }, false
+  end
+  spawn()
+  prime_with_files(launch, hold, map, true)
+end
+
+---@param launch f1.Launch
+---@param spawn function
+local function memory(launch, spawn)
+  local session, hold = launch.session, new_hold(launch)
+  session:set_stage("starting", "map")
+  local prepared = files.prepare(hold, session.record.agent)
+  if instructions.is_large(launch) and not (launch.has_task or session.agent.skips_ignored) then
+    spawn()
+  end
+  if not (prepared and files.write(hold, "map", instructions.map(launch))) or session.ended then
+    release(launch, hold)
   end
 end
 
----@type table<f1.Mode, fun(session: f1.Session, call: f1.Invocation, spawn: f1.Spawn)>
-M.launch = {
-  smart = function(session, call, spawn)
-    local hold, rules = new_hold(session, call), smart.load_rules() or ""
-    -- Compaction drops what the prompt made the agent read, but not what is on its channel.
-    local carrying = through_channel(session, call, rules) or call
-    -- An agent reads the map only when told to, so it can boot meanwhile, unless it imports it.
-    hold.on_pointed = not session.spec.skips_ignored and function()
-      spawn(carrying)
-    end or nil
-    prime_with_files(session, hold, function()
-      local prepared = smart.prepare_context(session.root, session.agent, hold)
-        and smart.write_rules(session.root, rules, hold)
-      if prepared then
-        spawn(carrying)
-      end
-      return prepared
-    end, true)
-  end,
+---@type table<f1.Mode, fun(launch: f1.Launch, spawn: function)> `spawn` starts the agent, unless it has been started
+M.launch = { smart = smart, memory = memory, direct = direct, off = function() end }
 
-  memory = function(session, call)
-    local hold = new_hold(session, call)
-    session:set_stage("starting", "map")
-    memory.set_enabled(true)
-    if not memory.on_launch(session.root, session.agent, hold) or session.ended then
-      release(session, hold)
+---@param launch f1.Launch
+local function prime_again(launch)
+  local session, agent = launch.session, launch.session.agent
+  session:set_stage("starting", "map")
+  local rules, map = files.load_rules() or "", instructions.map(launch)
+  local may_write = session.record.mode == "smart" or session.record.mode == "memory"
+  local can_read = not agent.skips_ignored
+    and #map <= (agent.tool_limit or math.huge)
+    and not invocation.has(launch.call, (agent.flags or {}).elsewhere)
+  if may_write and can_read then
+    local hold = new_hold(launch)
+    if files.prepare(hold) and files.write(hold, "rules", rules) and files.write(hold, "map", map) then
+      return prime_with_files(launch, hold, map, false)
     end
-  end,
-
-  direct = function(session, call, spawn)
-    local text = instructions(session)
-    local carrying, why_not = through_channel(session, call, text)
-    spawn(carrying or call)
-    if carrying and session.resumes and session.spec.resumes_deaf then
-      why_not = "a resumed conversation keeps its old instructions"
-    end
-    if not why_not then
-      session:set_stage("starting", "waiting for the agent")
-      priming.await_start(session)
-    else
-      notify.info("%s gets the rules and the map as its first message, because %s.", session.name, why_not)
-      priming.conclude(session, priming.exchange_inline(session, text, true))
-    end
-  end,
-
-  off = function() end,
-}
-
----Primes a running session again, with a fresh map.
----@param session f1.Session
-function M.prime(session)
-  local may_write = session.mode == "smart" or session.mode == "memory"
-  -- Imports are read once, at the start.
-  if not may_write or session.spec.skips_ignored then
-    return priming.conclude(session, priming.exchange_inline(session, instructions(session), false))
+    release(launch, hold)
   end
-  local hold = new_hold(session)
-  prime_with_files(session, hold, function()
-    return smart.prepare_context(session.root, nil, hold) and smart.write_rules(session.root, smart.load_rules(), hold)
-  end, false)
+  local outcome, why = priming.await_turn(launch, false)
+  if not outcome then
+    outcome, why = priming.exchange_inline(launch, core.lib().instructions(rules, map), false)
+  end
+  conclude(launch, outcome, why)
+end
+
+---Primes a running session again with a fresh map, after whatever F1 is typing now.
+---@param launch f1.Launch
+function M.prime(launch)
+  local session = launch.session
+  session:enqueue(function()
+    local ok, err = pcall(prime_again, launch)
+    if session.stage then
+      session:set_stage(nil)
+    end
+    if not ok and not session.ended then
+      error(err, 0)
+    end
+  end)
 end
 
 return M

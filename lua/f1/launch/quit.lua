@@ -1,4 +1,7 @@
--- Quitting Neovim with agents running: none survives, and `:wqa` works.
+-- Quitting Neovim with agents running. None is touched until Neovim is really leaving.
+--
+-- `:wqa` refuses to quit while a terminal's job runs (E948), though `:qa` doesn't. So F1 turns it
+-- into `:wall` and `:qall`, which Neovim is free to refuse for any reason of its own.
 local core = require("f1.core")
 local sessions = require("f1.session")
 
@@ -7,95 +10,82 @@ local M = {}
 -- Time for an agent to save its state after SIGHUP.
 local GRACE_MS = 100
 
----@return f1.Terminal[]
-local function running_terminals()
-  return vim
-    .iter(sessions.all())
-    :map(function(session)
-      return session.terminal and session.terminal.running and session.terminal or nil
-    end)
-    :totable()
-end
-
----@return integer[] bufs with changes that would stop `:qa`
-local function unsaved()
-  return vim.tbl_filter(function(buf)
-    local kind = vim.bo[buf].buftype
-    return vim.bo[buf].modified and (kind == "" or kind == "acwrite")
-  end, vim.api.nvim_list_bufs())
-end
-
 ---@return boolean
-local function other_terminal_runs()
-  return vim.iter(vim.api.nvim_list_bufs()):any(function(buf)
-    return vim.bo[buf].buftype == "terminal"
-      and not vim.b[buf].f1_session
-      and vim.fn.jobwait({ vim.bo[buf].channel }, 0)[1] == -1
+local function only_agents_are_running()
+  local running = vim.tbl_filter(function(buf)
+    return vim.bo[buf].buftype == "terminal" and vim.fn.jobwait({ vim.bo[buf].channel }, 0)[1] == -1
+  end, vim.api.nvim_list_bufs())
+  return #running > 0 and vim.iter(running):all(function(buf)
+    return vim.b[buf].f1_session ~= nil
   end)
 end
 
----@param buf integer
----@return boolean
-local function can_be_written(buf)
-  local name = vim.api.nvim_buf_get_name(buf)
-  return not vim.bo[buf].readonly and vim.fn.filewritable(name) == 1
+local function rewrite_typed_command()
+  local name, bang = vim.fn.getcmdline():match("^[%s:]*(%a+)(!?)%s*$")
+  local command = name and not vim.v.event.abort and vim.fn.fullcommand(name)
+  if (command == "wqall" or command == "xall") and only_agents_are_running() then
+    vim.fn.setcmdline(("wall%s | qall"):format(bang))
+  end
 end
 
----`:wqa` refuses to quit while a terminal's job runs (E948), and Neovim doesn't say which command
----is quitting. An agent must never be lost to a quit that then fails, so they are hung up on
----beforehand only when it is sure to succeed; otherwise a `:wqa` that they stopped is finished.
----@param typed_wqa boolean
-local function before_exit(typed_wqa)
-  if #running_terminals() == 0 or other_terminal_runs() then
+local is_quitting = false
+
+---A mapping or a script runs `:wqa` without a command line. Of the commands that quit, only that
+---one then tries to write a running terminal, which is the moment to finish it.
+local function finish_refused_command()
+  if not (is_quitting and only_agents_are_running()) then
     return
   end
-  local changed = unsaved()
-  -- With files left to edit, `:q` asks to be repeated.
-  if (typed_wqa and vim.iter(changed):all(can_be_written)) or (#changed == 0 and vim.fn.argc(-1) <= 1) then
-    return vim.iter(running_terminals()):each(function(terminal)
-      terminal:hang_up()
-    end)
-  end
-  vim.v.errmsg = ""
-  vim.schedule(function()
-    if #unsaved() == 0 and (#changed > 0 or vim.v.errmsg:find("E948")) then
-      vim.cmd.quitall()
+  is_quitting = false
+  -- The buffers before this one have had their turn, and `:wall` would stop at the terminal again.
+  local later = vim.tbl_filter(function(buf)
+    return buf > vim.api.nvim_get_current_buf() and vim.bo[buf].modified
+  end, vim.api.nvim_list_bufs())
+  pcall(function()
+    for _, buf in ipairs(later) do
+      vim.api.nvim_buf_call(buf, vim.cmd.update)
     end
+    vim.cmd.qall()
   end)
 end
 
----@param close fun(session: f1.Session)
-function M.watch(close)
-  local group, typed_wqa = vim.api.nvim_create_augroup("f1.quit", {}), false
-  vim.api.nvim_create_autocmd("CmdlineLeave", {
-    group = group,
-    pattern = ":",
+local function note_quit()
+  is_quitting = true
+  vim.api.nvim_create_autocmd("SafeState", {
+    once = true,
     callback = function()
-      local command = vim.fn.fullcommand(vim.trim(vim.fn.getcmdline()):match("^%a*"))
-      typed_wqa = not vim.v.event.abort and (command == "wqall" or command == "xall")
-      vim.schedule(function()
-        typed_wqa = false
-      end)
+      is_quitting = false
     end,
   })
-  vim.api.nvim_create_autocmd("ExitPre", {
+end
+
+local function end_agents()
+  local backends = {}
+  for _, session in ipairs(sessions.all()) do
+    table.insert(backends, session.backend)
+    session:close()
+  end
+  vim.wait(GRACE_MS, function()
+    return not vim.iter(backends):any(function(backend)
+      return backend.running
+    end)
+  end, 2)
+  for _, backend in ipairs(backends) do
+    backend:kill()
+  end
+end
+
+function M.watch()
+  local group = vim.api.nvim_create_augroup("f1.quit", {})
+  vim.api.nvim_create_autocmd("CmdlineLeave", { group = group, pattern = ":", callback = rewrite_typed_command })
+  vim.api.nvim_create_autocmd("ExitPre", { group = group, callback = note_quit })
+  vim.api.nvim_create_autocmd("BufWriteCmd", {
     group = group,
-    callback = function()
-      before_exit(typed_wqa)
-    end,
+    pattern = "f1://session/*",
+    nested = true,
+    callback = finish_refused_command,
   })
-  core.on_quit(function()
-    local terminals = running_terminals()
-    vim.iter(sessions.all()):each(close)
-    vim.wait(GRACE_MS, function()
-      return not vim.iter(terminals):any(function(terminal)
-        return terminal.running
-      end)
-    end, 2)
-    for _, terminal in ipairs(terminals) do
-      terminal:kill()
-    end
-  end)
+  core.on_quit(end_agents)
 end
 
 return M

@@ -2,16 +2,17 @@
 --
 -- The echo wraps anywhere, so rows are joined and only letters are compared: it is the ready line
 -- that follows "nothing else". Its start may have scrolled away, so a reply needs more proof.
+local core = require("f1.core")
 local screen = require("f1.session.screen")
 
 local M = {}
 
-local READY = screen.letters("I am ready for work")
-local BEFORE_ECHO = screen.letters("nothing else")
-local ECHO_START = screen.letters("Before we start")
+local WORDS = core.lib().prompt_words
+local READY, BEFORE_ECHO = screen.letters(WORDS.ready_line), screen.letters(WORDS.before_ready_line)
+local ECHO_START = screen.letters(WORDS.opening)
 local ANY_BULLET = [=[^\s*[●⏺•✦]]=]
 -- It opens its row, but for bullets, Markdown and the speaker's name.
-local OPENS_ROW = [[\c^\A*(\a+[:>]\A*)?i\A+am\A+ready\A+for\A+work(\A|$)]]
+local OPENS_ROW = ([[\c^\A*(\a+[:>]\A*)?%s(\A|$)]]):format(vim.iter(WORDS.ready_line:gmatch("%a+")):join([[\A+]]))
 
 ---@class f1.Sighting
 ---@field replies integer how many ready lines the agent has written

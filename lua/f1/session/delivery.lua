@@ -16,10 +16,11 @@ local PASTES_UNTIL_BLOCKED = 3
 -- A box that F1 knows doesn't drop input, so there a paste that is late is rarely lost.
 local KNOWN_BOX_FACTOR = 4
 local UNKNOWN_ENTER_GAP_MS, ENTER_PATIENCE_MS, ENTER_TRIES = 200, 1500, 3
+local REPORT_PATIENCE_MS = 10000
 local SETTLE_MS, KEY_ECHO_MS = 300, 500
 local CLEAR_LINE = "\21"
 
----@alias f1.Undelivered "draft"|"exited"|"late"|"no_paste"|"unseen"
+---@alias f1.Undelivered "draft"|"exited"|"late"|"no_paste"|"unseen"|"unreported"
 
 ---@type table<f1.Undelivered, string>
 M.REASONS = {
@@ -28,6 +29,7 @@ M.REASONS = {
   late = "it took no input in time",
   no_paste = "it doesn't take pasted text, so each line would be submitted",
   unseen = "the text didn't show in its input box",
+  unreported = "it didn't report the message",
 }
 
 ---@class f1.DeliveryOptions
@@ -37,7 +39,7 @@ M.REASONS = {
 
 ---@class f1.Delivery: f1.DeliveryOptions
 ---@field session f1.Session
----@field watch f1.State
+---@field machine f1.State
 ---@field text string
 ---@field before { box: string, screen: string } what showed before the paste
 ---@field typed string and what the user had typed by then
@@ -49,11 +51,11 @@ Delivery.__index = Delivery
 ---@return string? shown nil while a dialog is up
 ---@return string before what showed in the same place before the paste
 function Delivery:shown()
-  local reading = self.watch.reading
-  if self.watch.looks and reading.box then
+  local reading = self.machine.reading
+  if self.machine.looks and reading.box then
     return reading.box, self.before.box
   end
-  return not reading.dialog and table.concat(self.watch.rows, "\n") or nil, self.before.screen
+  return not reading.dialog and table.concat(self.machine.rows, "\n") or nil, self.before.screen
 end
 
 ---@return integer starts
@@ -67,35 +69,41 @@ end
 
 ---@return boolean
 function Delivery:seen()
-  local watch = self.watch
-  if watch.reading.dialog or (watch.activity == "blocked" and not watch.ignores_paste) then
+  local machine = self.machine
+  if machine.reading.dialog or (machine.activity == "blocked" and not machine.ignores_paste) then
     return false
   elseif math.max(self:new_copies()) > 0 then
     return true
   end
   -- With no Enter to follow, any change to the box will do: it may scroll, or rewrite the text.
-  local box = not self.submit and watch.looks and watch.reading.box or ""
+  local box = not self.submit and machine.looks and machine.reading.box or ""
   return box ~= "" and box ~= self.before.box
+end
+
+---An agent reports the end of a turn a moment before its terminal is ready for the next.
+---@return boolean
+function Delivery:is_idle()
+  return self.machine.activity == "idle" and self.machine.shown == "idle"
 end
 
 ---@return boolean
 function Delivery:takes_input()
-  local watch, terminal = self.watch, assert(self.session.terminal)
+  local machine, backend = self.machine, assert(self.session.backend)
   -- A dialog can open at any moment of a turn, so Enter waits for its end.
-  local free = watch.activity == "idle" or (watch.activity == "working" and not self.submit and watch.looks)
-  if not (free or (watch.ignores_paste and not watch.reading.dialog)) then
+  local free = self:is_idle() or (machine.activity == "working" and not self.submit and machine.looks)
+  if not (free or (machine.ignores_paste and not machine.reading.dialog)) then
     return false
-  elseif watch.looks then
-    return watch.reading.box ~= nil and terminal.takes_paste
+  elseif machine.looks then
+    return machine.reading.box ~= nil and backend.takes_paste
   end
   -- Where the terminal itself echoes, or a paste is only keys, nothing but a prompt is proof.
-  return watch.reading.box ~= nil or (terminal.takes_paste and not terminal:input().cooked)
+  return machine.reading.box ~= nil or (backend.takes_paste and not backend:input().cooked)
 end
 
 ---@param ms number
 ---@return boolean still the screen has not changed for that long
 function Delivery:is_still(ms)
-  local remaining = self.watch.changed_at + ms - async.now()
+  local remaining = self.machine.changed_at + ms - async.now()
   if remaining > 0 then
     self.session:look_in(remaining)
   end
@@ -104,7 +112,7 @@ end
 
 ---@return boolean
 function Delivery:would_submit_a_draft()
-  local draft = self.submit and self.watch:draft()
+  local draft = self.submit and self.machine:draft()
   return draft == "user" or (draft == "f1" and self.alone == true)
 end
 
@@ -128,11 +136,11 @@ function Delivery:await_box(pastes)
   local ready = self.session:wait(function()
     if pastes > 0 and self:seen() then
       return true
-    elseif pastes > 0 and self.session.terminal:input().unread then
+    elseif pastes > 0 and self.session.backend:input().unread then
       self.session:look_in(SETTLE_MS) -- the paste isn't lost; the agent is busy
       return false
     end
-    local typing = self.submit and self.watch.key_at + KEY_ECHO_MS - async.now() or 0
+    local typing = self.submit and self.machine.key_at + KEY_ECHO_MS - async.now() or 0
     if typing > 0 then
       self.session:look_in(typing) -- the user's last key may not show yet
       return false
@@ -140,26 +148,26 @@ function Delivery:await_box(pastes)
       return self:takes_input()
     end
     -- What looks like a draft may be a half-drawn screen, or a message that was just submitted.
-    local patience = self.watch.typed == "" and ENTER_PATIENCE_MS or 0
-    local remaining = math.max(self.watch.changed_at + SETTLE_MS, started + patience) - async.now()
+    local patience = self.machine.typed == "" and ENTER_PATIENCE_MS or 0
+    local remaining = math.max(self.machine.changed_at + SETTLE_MS, started + patience) - async.now()
     self.session:look_in(math.max(remaining, 0))
     return remaining <= 0
   end, self.timeout)
   if not ready then
     return "late"
   elseif not (pastes > 0 and self:seen()) and self:would_submit_a_draft() then
-    return pastes > 0 and self.watch.typed == "" and "unseen" or "draft"
+    return pastes > 0 and self.machine.typed == "" and "unseen" or "draft"
   end
 end
 
 ---@return f1.Undelivered?
 function Delivery:write()
-  local terminal = assert(self.session.terminal)
-  local bracketed = terminal.takes_paste and not terminal:input().cooked
+  local backend = assert(self.session.backend)
+  local bracketed = backend.takes_paste and not backend:input().cooked
   if not bracketed and self.text:find("[\n\t]") then
     return "no_paste"
   end
-  terminal:write(bracketed and ("\27[200~%s\27[201~"):format(self.text) or self.text)
+  backend:write(bracketed and ("\27[200~%s\27[201~"):format(self.text) or self.text)
 end
 
 ---Pastes until the text shows.
@@ -172,22 +180,22 @@ function Delivery:paste()
     if problem or (pastes > 0 and self:seen()) then
       return problem, pastes
     end
-    self.before = { box = self.watch.reading.box or "", screen = table.concat(self.watch.rows, "\n") }
-    self.typed = self.watch.typed
+    self.before = { box = self.machine.reading.box or "", screen = table.concat(self.machine.rows, "\n") }
+    self.typed = self.machine.typed
     pastes, tries, problem = pastes + 1, tries + 1, self:write()
-    local patience = PASTE_PATIENCE_MS[tries] * (self.watch.looks and KNOWN_BOX_FACTOR or 1)
+    local patience = PASTE_PATIENCE_MS[tries] * (self.machine.looks and KNOWN_BOX_FACTOR or 1)
     if problem or self:within(function()
       return self:seen()
     end, patience) then
       return problem, pastes
     elseif tries >= PASTES_UNTIL_BLOCKED then
-      self.watch.ignores_paste = true
+      self.machine.ignores_paste = true
       self.session:look()
     end
     if tries == #PASTE_PATIENCE_MS then
-      local stuck_since = self.watch.changed_at
+      local stuck_since = self.machine.changed_at
       self.session:wait(function()
-        return self.watch.changed_at ~= stuck_since and self:is_still(SETTLE_MS)
+        return self.machine.changed_at ~= stuck_since and self:is_still(SETTLE_MS)
       end)
       tries = 0
     end
@@ -203,10 +211,10 @@ function Delivery:drop_repeats()
   local starts, ends = self:new_copies()
   if starts == 1 and ends == 1 then
     return nil
-  elseif not self:seen() or self.watch.typed ~= self.typed or self.watch.pasted then
+  elseif not self:seen() or self.machine.typed ~= self.typed or self.machine.pasted then
     return "unseen"
   end
-  self.session.terminal:write(CLEAR_LINE)
+  self.session.backend:write(CLEAR_LINE)
   local cleared = self:within(function()
     return math.max(self:new_copies()) <= 0
   end, ENTER_PATIENCE_MS)
@@ -216,33 +224,46 @@ function Delivery:drop_repeats()
   return (self:paste())
 end
 
+---A message has arrived when the agent says so, if it has hooks. None reports its own commands.
+---@param prompts integer how many it had reported before
+---@return f1.Undelivered?
+function Delivery:await_report(prompts)
+  local expected = self.machine.linked and not self.text:match("^%s*[/!]")
+  local reported = not expected
+    or self.session:wait(function()
+      return self.machine.prompts > prompts
+    end, REPORT_PATIENCE_MS)
+  return not reported and "unreported" or nil
+end
+
 ---@return f1.Undelivered?
 function Delivery:press_enter()
-  local session, watch = self.session, self.watch
-  local gap = session.spec.enter_gap or (watch.looks and 0 or UNKNOWN_ENTER_GAP_MS)
+  local session, machine = self.session, self.machine
+  local gap = session.agent.enter_gap or (machine.looks and 0 or UNKNOWN_ENTER_GAP_MS)
   if gap > 0 then
     async.sleep(gap)
   end
+  local prompts = machine.prompts
   for _ = 1, ENTER_TRIES do
     session:look()
     local safe = session:wait(function()
-      return watch.activity == "idle"
+      return self:is_idle()
     end, self.timeout)
     if not safe or not self:seen() then
       return "unseen"
-    elseif watch.typed ~= self.typed then
+    elseif machine.typed ~= self.typed then
       return "draft"
     end
-    watch:on_submit()
+    machine:on_submit()
     self.typed = ""
-    session.terminal:write("\r")
+    session.backend:write("\r")
     -- An unknown agent's echo looks like its box, so there Enter is never repeated.
-    local taken = not watch.looks
+    local taken = not machine.looks
       or self:within(function()
-        return watch.activity ~= "idle" or (watch.reading.box ~= nil and not self:seen())
+        return machine.activity ~= "idle" or (machine.reading.box ~= nil and not self:seen())
       end, ENTER_PATIENCE_MS)
     if taken then
-      return nil
+      return self:await_report(prompts)
     end
   end
   return "unseen"
@@ -272,27 +293,49 @@ end
 ---@param options f1.DeliveryOptions
 ---@return string? why_not in words that follow "because"
 function M.deliver(session, text, options)
-  local watch = session:wait(function()
-    return session.watch
+  local machine = session.machine
+  local started = session:wait(function()
+    return session.backend
   end)
   session:look()
-  if not watch then
+  if not started then
     return M.REASONS.exited
-  elseif session.state == "blocked" and not session.phase then
-    notify.info("%s is waiting for your answer; the text goes after that.", session.name)
+  elseif session.state == "blocked" and not session.stage then
+    notify.info("%s is waiting for your answer; the text goes after that.", session.record.name)
   end
-  local fields = { session = session, watch = watch, text = core.lib().paste_safe(text) }
+  local fields = { session = session, machine = machine, text = core.lib().paste_safe(text) }
   local self = setmetatable(vim.tbl_extend("error", fields, options), Delivery)
 
   local problem, pastes = self:paste()
-  watch.ignores_paste = false
+  machine.ignores_paste = false
   session:look()
   if not problem and self.submit then
     problem = pastes > 1 and self:drop_repeats() or self:press_enter()
   elseif not problem then
-    watch.pasted = true
+    machine.pasted = true
   end
   return problem and M.REASONS[session.ended and "exited" or problem]
+end
+
+---Presses the key that the user chose for a dialog, provided that the dialog on the screen is that one.
+---@param session f1.Session
+---@param key string
+---@param words string[] what the dialog must show
+---@return string? why_not
+function M.answer(session, key, words)
+  local machine = session.machine
+  local function is_up()
+    local shown = screen.squeeze(table.concat(machine.rows))
+    return machine.reading.dialog
+      and vim.iter(words):all(function(word)
+        return shown:find(screen.squeeze(word), 1, true) ~= nil
+      end)
+  end
+  session:look()
+  if session.ended or not is_up() then
+    return "its dialog for that edit is not on the screen"
+  end
+  session.backend:write(key)
 end
 
 ---Sends the user's text after whatever is under way, priming included.
@@ -304,11 +347,17 @@ function M.send(session, text, submit, on_done)
   M.check_size(#text)
   core.lib()
   session:enqueue(function()
-    local why_not = M.deliver(session, text, { submit = submit })
+    -- An agent with hooks gets its news through them.
+    local news = submit and not session.machine.linked and not text:match("^%s*[/!]") and session:news() or {}
+    local message = #news > 0 and ("%s\n\n%s"):format(M.quote(session.agent, table.concat(news, "\n\n")), text) or text
+    local why_not = M.deliver(session, message, { submit = submit })
+    if why_not and #news > 0 then
+      session:tell(table.concat(news, "\n\n"))
+    end
     if on_done then
       on_done(why_not)
     elseif why_not then
-      notify.warn("Nothing was %s to %s, because %s.", submit and "submitted" or "sent", session.name, why_not)
+      notify.warn("Nothing was %s to %s, because %s.", submit and "submitted" or "sent", session.record.name, why_not)
     end
   end)
 end

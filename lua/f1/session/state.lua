@@ -1,5 +1,5 @@
--- The one state machine for all agents: from a status sequence, a title and a screen to what the
--- agent is doing. It is given the time and never asks for it, so tests can replay a session.
+-- The one state machine for all agents: from the agent's reports, a status sequence and a screen to
+-- the session's state. It is given the time and never asks for it, so tests can replay a session.
 local screen = require("f1.session.screen")
 
 local M = {}
@@ -14,11 +14,18 @@ local STILL = {
 }
 -- A version of the agent that is too old to send its status.
 local STATUS_PATIENCE = 20000
+-- How long an agent's report outweighs a screen that plainly says otherwise. No CLI reports
+-- everything: an interrupted turn and an answered dialog show on the screen alone.
+local REPORT_PATIENCE = 1500
 
+---@alias f1.SessionState "starting"|"priming"|"idle"|"working"|"blocked"|"exited"
 ---@alias f1.Activity "starting"|"idle"|"working"|"blocked"
 
 ---@class f1.State
----@field activity f1.Activity
+---@field activity f1.Activity what the agent is doing, by all the evidence
+---@field shown f1.Activity the same, by its terminal alone
+---@field linked? boolean its hooks have spoken
+---@field prompts integer how many messages its hooks have reported
 ---@field reading f1.Reading
 ---@field rows string[]
 ---@field looks? f1.Looks those that the screen is being read with
@@ -28,6 +35,9 @@ local STATUS_PATIENCE = 20000
 ---@field typed string what the user has typed since Enter
 ---@field pasted? boolean F1 has pasted since Enter
 ---@field answers integer how often the user has submitted a message of their own
+---@field private report? { activity: f1.Activity, at: number } the last one, until the terminal agrees
+---@field private phase? "starting"|"priming" hides the agent's own activity, but for `blocked`
+---@field private exited? boolean
 ---@field private resumes? boolean
 ---@field private expected? f1.Looks
 ---@field private recognised? boolean its box has shown
@@ -36,7 +46,7 @@ local STATUS_PATIENCE = 20000
 ---@field private started_at number
 ---@field private worked_at number
 ---@field placeholder? string what an unknown agent's box held at first
----@field private had_turn? boolean
+---@field had_turn? boolean
 ---@field private submitted? boolean
 local State = {}
 State.__index = State
@@ -49,6 +59,8 @@ function M.new(looks, now, resumes)
   return setmetatable({
     resumes = resumes,
     activity = "starting",
+    shown = "starting",
+    prompts = 0,
     reading = { dialog = false, working = false },
     rows = {},
     looks = looks,
@@ -64,12 +76,41 @@ function M.new(looks, now, resumes)
   }, State)
 end
 
+---@return f1.SessionState
+function State:state()
+  return self.exited and "exited" or self.activity ~= "blocked" and self.phase or self.activity
+end
+
+---@param phase "starting"|"priming"|nil
+function State:on_phase(phase)
+  self.phase = phase
+end
+
+---The agent is gone, and the workspace is clean.
+function State:on_exit()
+  self.exited = true
+end
+
+---The agent's hooks have spoken.
+---@param activity f1.Activity? what they say that it does now
+---@param now number
+---@param prompted? boolean it has taken a message
+function State:on_report(activity, now, prompted)
+  self.linked, self.prompts = true, self.prompts + (prompted and 1 or 0)
+  self.had_turn = self.had_turn or prompted
+  if activity then
+    self.report, self.activity = { activity = activity, at = now }, activity
+  end
+end
+
 ---@param report string OSC 7501's `state=working:id=…`
 function State:on_status(report)
   local fields = {}
   for key, value in report:gmatch("(%a+)=([^:]*)") do
     fields[key] = value
   end
+  -- A short turn can be over before the screen is next read.
+  self.had_turn = self.had_turn or (fields.state == "working" and not fields.id)
   if fields.state == "clear" and not fields.id then
     self.statuses = {}
   else
@@ -96,7 +137,7 @@ end
 ---Enter was pressed, by the user or by F1.
 function State:on_submit()
   self.typed, self.pasted = "", false
-  if not self.looks and self.activity == "idle" then
+  if not self.looks and self.shown == "idle" then
     self.submitted = true
   end
 end
@@ -156,7 +197,7 @@ function State:decide(now)
   ---@param activity f1.Activity
   ---@param remaining number
   local function after(activity, remaining)
-    return remaining <= 0 and activity or self.activity, remaining > 0 and remaining or nil
+    return remaining <= 0 and activity or self.shown, remaining > 0 and remaining or nil
   end
 
   if reading.dialog or self.ignores_paste or vim.tbl_contains(self.statuses, "blocked") then
@@ -167,27 +208,41 @@ function State:decide(now)
     self.worked_at = now
     return "working"
   elseif self.letters == "" and not reading.box then
-    return self.activity
+    return self.shown
   elseif not self.looks then
     if self.submitted and not status then
       self.submitted, self.changed_at = false, now
       return "working", STILL.input_waits
     end
-    local quick = status or (reading.box and self.activity ~= "working")
+    local quick = status or (reading.box and self.shown ~= "working")
     return after("idle", (quick and STILL.prompt_waits or STILL.input_waits) - still)
   elseif not reading.box then
     local activity, remaining = after("blocked", STILL.asks_something - still)
     return activity, remaining and math.min(remaining, STILL.prompt_waits)
   elseif self.looks.awaits_status and not status then
     return after("idle", self.started_at + STATUS_PATIENCE - now)
-  elseif self.resumes and self.activity ~= "idle" and not (status or self.had_turn or self:shows_a_reply()) then
+  elseif self.resumes and self.shown ~= "idle" and not (status or self.had_turn or self:shows_a_reply()) then
     -- Gemini takes input before its history is back, and the history then replaces the message.
     return after("idle", STILL.no_history - still)
-  elseif self.activity == "working" and not status then
+  elseif self.shown == "working" and not status then
     -- The spinner may have gone at any time since it was last seen.
     return after("idle", math.max(self.worked_at, self.changed_at) + STILL.turn_over - now)
   end
   return "idle"
+end
+
+---Drops the agent's last report once the terminal has caught up with it, or has outlasted it.
+---@private
+---@param now number
+---@return number? ms until the terminal will have outlasted it
+function State:weigh_report(now)
+  local report = self.report
+  local is_legible = self.reading.box or self.reading.dialog or self.statuses[""]
+  local remaining = report and is_legible and report.at + REPORT_PATIENCE - now or nil
+  if report and (report.activity == self.shown or (remaining and remaining <= 0)) then
+    self.report, remaining = nil, nil
+  end
+  return remaining
 end
 
 ---@param rows string[]
@@ -202,7 +257,10 @@ function State:update(rows, title, now)
   self.rows = rows
   self:read(title, now - self.changed_at)
   local again
-  self.activity, again = self:decide(now)
+  self.shown, again = self:decide(now)
+  local report_ends = self:weigh_report(now)
+  self.activity = self.report and not self.reading.dialog and self.report.activity or self.shown
+  again = report_ends and math.min(again or math.huge, report_ends) or again
   self.had_turn = self.had_turn or self.activity == "working"
   return again
 end

@@ -1,6 +1,7 @@
 -- The keyboard in an agent's terminal: its mappings, its mode, and noticing what the user types.
 local async = require("f1.core.async")
 local notify = require("f1.core.notify")
+local options = require("f1.core.options")
 local windows = require("f1.editor.windows")
 
 local M = {}
@@ -44,47 +45,36 @@ end
 
 ---@param session f1.Session
 local function go_to_file(session)
-  local path, line, column = M.place_at(vim.api.nvim_get_current_line(), vim.fn.col("."), session.root)
+  local path, line, column = M.place_at(vim.api.nvim_get_current_line(), vim.fn.col("."), session.record.dir)
   if not path then
-    return notify.warn("No file of that name is in %s.", session.root)
+    return notify.warn("No file of that name is in %s.", session.record.dir)
   end
   windows.edit(path, line, column)
 end
 
----Returns to terminal mode if the user was typing when they left.
----@param session f1.Session
-function M.restore_mode(session)
-  if session.typing and session.terminal and not session.ended and vim.api.nvim_get_current_buf() == session.buf then
-    vim.cmd.startinsert()
-  end
-end
-
----Puts the cursor in the agent's input box, however the user left it.
----@param session f1.Session
-function M.go_to_input(session)
-  session.typing, session.view = true, nil
-  session:show(true)
-  M.restore_mode(session)
+function M.go_to_input(session) -- until compose has moved
+  require("f1.ui.sessions").go_to_input(session)
 end
 
 ---@param session f1.Session
-local function track_mode(session)
+---@param view f1.Window
+local function track_mode(session, view)
   local function on(event, callback)
     vim.api.nvim_create_autocmd(event, { buffer = session.buf, callback = callback })
   end
   on("TermEnter", function()
-    session.typing = true
+    view.typing = true
   end)
   on("TermLeave", function()
     -- A mapping or a click that leaves the window passes through normal mode without meaning to.
     vim.schedule(function()
       if vim.api.nvim_get_current_buf() == session.buf and vim.api.nvim_get_mode().mode ~= "t" then
-        session.typing = false
+        view.typing = false
       end
     end)
   end)
   on("BufEnter", function()
-    M.restore_mode(session)
+    view:restore_mode()
   end)
   on("BufLeave", function()
     if vim.api.nvim_get_mode().mode ~= "t" then
@@ -94,18 +84,19 @@ local function track_mode(session)
 end
 
 ---@param session f1.Session
-local function track_typing(session)
+---@param view f1.Window
+local function track_typing(session, view)
   local listener = vim.on_key(function(key, typed)
-    if vim.api.nvim_get_current_buf() ~= session.buf or vim.api.nvim_get_mode().mode ~= "t" or not session.watch then
+    if vim.api.nvim_get_current_buf() ~= session.buf or vim.api.nvim_get_mode().mode ~= "t" or not session.backend then
       return
     elseif typed == LEAVE_TERMINAL then
-      session.typing = false
+      view.typing = false
     elseif key == BACKSPACE or key == "\127" then
-      session.watch:on_key("\b", async.now())
+      session.machine:on_key("\b", async.now())
     elseif RECALL[key] then
-      session.watch:on_key(" ", async.now())
+      session.machine:on_key(" ", async.now())
     elseif key == "\r" or key:match("^[^%c\128]") then
-      session.watch:on_key(key, async.now())
+      session.machine:on_key(key, async.now())
     end
   end)
   vim.api.nvim_create_autocmd("BufWipeout", {
@@ -116,8 +107,24 @@ local function track_typing(session)
   })
 end
 
+---@param lhs string
+---@param view f1.Window
+local function leave_by(lhs, view)
+  local function resume_typing()
+    view.typing = true
+    view:restore_mode()
+  end
+  vim.api.nvim_feedkeys(vim.keycode(lhs), "mi", false)
+  vim.api.nvim_feedkeys(vim.keycode("<C-\\><C-n>"), "ni", false)
+  -- This runs after the keys. If they led nowhere, the user is still typing to the agent.
+  vim.schedule(function()
+    vim.schedule(resume_typing)
+  end)
+end
+
 ---@param session f1.Session
-function M.attach(session)
+---@param view f1.Window
+function M.attach(session, view)
   local function map(mode, lhs, rhs, desc)
     vim.keymap.set(mode, lhs, rhs, { buffer = session.buf, nowait = true, desc = desc })
   end
@@ -135,8 +142,14 @@ function M.attach(session)
   if toggles and not opted_out and vim.fn.maparg("<F1>", "t") == "" then
     map("t", "<F1>", "<Plug>(f1-toggle)", "Hide the coding agent")
   end
-  track_mode(session)
-  track_typing(session)
+  for _, lhs in ipairs(options.get().window.keys) do
+    -- The user's own mapping runs in normal mode, and the mode comes back with the window.
+    map("t", lhs, function()
+      leave_by(lhs, view)
+    end, "Do what this key does in normal mode")
+  end
+  track_mode(session, view)
+  track_typing(session, view)
 end
 
 return M

@@ -1,69 +1,73 @@
--- Keeps messages readable in a terminal, for those who have no plugin that shows them.
+-- Shows F1's messages at the top of the agent's window while the cursor is there.
 --
--- There "-- TERMINAL --" replaces a message at once, and a long one stops the editor at a hit-enter
--- prompt. So the mode is hidden and the command line grows, until the user presses Enter or leaves.
+-- In a terminal "-- TERMINAL --" replaces a message at once, and a long one stops the editor at a
+-- hit-enter prompt. These stay until the user presses Enter or leaves.
 local M = {}
 
--- Messages this close together are shown together, as those of one launch are.
-local TOGETHER_MS = 2000
-local MAX_ROWS = 8
-local LISTENER = vim.api.nvim_create_namespace("f1.cmdline")
+local MAX_ROWS = 10
+local NAMESPACE = vim.api.nvim_create_namespace("f1.messages")
 local HIGHLIGHTS = { [vim.log.levels.WARN] = "WarningMsg", [vim.log.levels.ERROR] = "ErrorMsg" }
 
----@type { showmode: boolean, cmdheight: integer }? the user's options, while they are changed
-local saved
-local shown, shown_at = "", 0
+---@type integer?
+local float
 
-local function restore()
-  if saved then
-    vim.o.showmode, vim.o.cmdheight = saved.showmode, saved.cmdheight
+local function dismiss()
+  if float and vim.api.nvim_win_is_valid(float) then
+    vim.api.nvim_win_close(float, true)
   end
-  saved, shown = nil, ""
-  vim.on_key(nil, LISTENER)
+  float = nil
+  vim.on_key(nil, NAMESPACE)
 end
 
----@param text string
----@return integer
-local function rows_for(text)
-  local columns = vim.o.columns
-  local reserved = columns - vim.v.echospace -- of the last row, for 'showcmd' and the ruler
-  return vim.iter(vim.gsplit(text, "\n")):fold(0, function(rows, line)
-    return rows + math.ceil((vim.fn.strdisplaywidth(line) + reserved) / columns)
-  end)
-end
-
----Whether `vim.notify` is Neovim's own, and the cursor is in a terminal.
----@return boolean
-function M.is_needed()
-  local in_terminal = vim.bo.buftype == "terminal" or vim.b.f1_session ~= nil
-  return in_terminal and debug.getinfo(vim.notify, "S").source:find("^@?vim/") ~= nil
+---@return integer win over the current one
+local function open()
+  local buf = vim.api.nvim_create_buf(false, true)
+  vim.bo[buf].bufhidden = "wipe"
+  local win = vim.api.nvim_open_win(buf, false, {
+    relative = "win",
+    row = 0,
+    col = 0,
+    width = vim.api.nvim_win_get_width(0),
+    height = 1,
+    style = "minimal",
+    border = "none",
+    focusable = false,
+    noautocmd = true,
+    zindex = 60, -- above the agent's own float
+  })
+  vim.wo[win].wrap, vim.wo[win].winbar = true, ""
+  vim.api.nvim_create_autocmd({ "TermLeave", "BufLeave", "WinLeave" }, {
+    group = vim.api.nvim_create_augroup("f1.messages", {}),
+    once = true,
+    callback = dismiss,
+  })
+  vim.on_key(function(key)
+    if key == "\r" then
+      vim.schedule(dismiss)
+    end
+  end, NAMESPACE)
+  return win
 end
 
 ---@param text string
 ---@param level integer
-function M.notify(text, level)
-  saved = saved or { showmode = vim.o.showmode, cmdheight = vim.o.cmdheight }
-  vim.api.nvim_create_autocmd({ "TermLeave", "BufLeave" }, {
-    group = vim.api.nvim_create_augroup("f1.cmdline", {}),
-    once = true,
-    callback = restore,
-  })
-  vim.on_key(function(key)
-    if key == "\r" and vim.api.nvim_get_mode().mode == "t" then
-      vim.schedule(restore)
-    end
-  end, LISTENER)
-  local both = shown .. "\n" .. text
-  local joins = shown ~= "" and vim.uv.now() - shown_at < TOGETHER_MS and rows_for(both) <= MAX_ROWS
-  shown, shown_at = joins and both or text, vim.uv.now()
-  vim.o.showmode, vim.o.cmdheight = false, math.max(saved.cmdheight, math.min(rows_for(shown), MAX_ROWS))
-  -- Not as an error, which would scroll the last message up and pause for a second.
-  vim.cmd.redraw()
-  vim.api.nvim_echo({ { text, HIGHLIGHTS[level] } }, true, {})
-  if joins then
-    vim.cmd.redraw()
-    vim.api.nvim_echo({ { shown, "WarningMsg" } }, false, {})
+---@return boolean shown false unless the cursor is in an agent's window
+function M.show(text, level)
+  if not vim.b.f1_session then
+    return false
   end
+  local is_new = not (float and vim.api.nvim_win_is_valid(float))
+  local win = is_new and open() or float --[[@as integer]]
+  float = win
+  local buf, lines = vim.api.nvim_win_get_buf(win), vim.split(text, "\n")
+  vim.api.nvim_buf_set_lines(buf, is_new and 0 or -1, -1, false, lines)
+  local count = vim.api.nvim_buf_line_count(buf)
+  vim.api.nvim_buf_set_extmark(buf, NAMESPACE, count - #lines, 0, { end_row = count, hl_group = HIGHLIGHTS[level] })
+  -- The input box is at the bottom, and must stay in view.
+  local room = math.max(1, math.min(MAX_ROWS, math.floor(vim.api.nvim_win_get_height(0) / 2)))
+  vim.api.nvim_win_set_height(win, math.min(vim.api.nvim_win_text_height(win, {}).all, room))
+  vim.api.nvim_win_set_cursor(win, { count, 0 })
+  return true
 end
 
 return M

@@ -1,27 +1,34 @@
--- The two lists that F1 asks the user to choose from. Call them inside `async.run`.
+-- The lists that F1 asks the user to choose from. Call them inside `async.run`.
+local agents = require("f1.agents")
 local async = require("f1.core.async")
-local config = require("f1.core.options")
 local core = require("f1.core")
-local known_agents = require("f1.agents")
+local options = require("f1.core.options")
 local project = require("f1.core.project")
-local project_settings = require("f1.core.settings")
+local sessions = require("f1.session")
+local settings = require("f1.core.settings")
 
 local M = {}
 
----A switch in the launcher: the modes in which it is on, and the mode that flipping it leads to.
-local TOGGLES = {
-  { label = "Smart + Skills", on = { smart = "memory" }, off = "smart" },
-  { label = "Memory", on = { smart = "off", memory = "off" }, off = "memory" },
-  { label = "Direct (nothing is written in the project)", on = { direct = "smart" }, off = "direct" },
+local MODES = {
+  smart = "reads the rules and the map, then confirms",
+  memory = "finds the map through its instruction file",
+  direct = "gets both with no turn spent and no file written",
+  off = "a plain terminal",
 }
 
----@param items { text: string }[]
+---@generic T: { text: string }
+---@param items T[]
 ---@param prompt string
 ---@param kind string
----@return table? item
-local function select(items, prompt, kind)
-  return async.await(function(done)
-    vim.ui.select(items, {
+---@return T? item
+function M.select(items, prompt, kind)
+  -- Pickers copy and inspect their items, so they get only the text.
+  local shown = {}
+  for index, item in ipairs(items) do
+    shown[index] = { text = item.text, index = index }
+  end
+  local choice = async.await(function(done)
+    vim.ui.select(shown, {
       prompt = prompt,
       kind = kind,
       format_item = function(item)
@@ -29,64 +36,69 @@ local function select(items, prompt, kind)
       end,
     }, vim.schedule_wrap(done))
   end)
+  return choice and items[choice.index]
 end
 
----@return { text: string, agent: string, missing: boolean }[] items installed agents first
+---@alias f1.Choice { text: string, agent: string?, session: f1.Session?, mode: f1.Mode?, others: boolean? }
+
+---@return f1.Choice[] installed
+---@return f1.Choice[] missing
 local function agent_items()
-  local items = {}
-  for name, agent in pairs(known_agents.all()) do
-    local missing = vim.fn.executable(agent.cmd[1]) == 0
+  local installed, missing = {}, {}
+  for name, agent in vim.spairs(agents.all()) do
+    local found = agents.program(agent)
     table.insert(
-      items,
-      { agent = name, missing = missing, text = agent.label .. (missing and " (not installed)" or "") }
+      found and installed or missing,
+      { agent = name, text = agent.label .. (found and "" or " (not installed)") }
     )
   end
-  table.sort(items, function(a, b)
-    return a.missing ~= b.missing and b.missing or (a.missing == b.missing and a.text:lower() < b.text:lower())
-  end)
-  return items
+  return installed, missing
+end
+
+---@param session f1.Session
+---@return f1.Choice
+local function session_item(session)
+  local root = vim.fn.strtrans(vim.fn.fnamemodify(session.record.root, ":~"))
+  return { session = session, text = ("%-16s %-9s %s"):format(session.record.name, session.state, root) }
 end
 
 ---@return string? agent when just one is installed, so that there is nothing to ask
 function M.only_agent()
-  local items = agent_items()
-  return items[1] and not items[1].missing and (not items[2] or items[2].missing) and items[1].agent or nil
+  local installed = agent_items()
+  return #installed == 1 and installed[1].agent or nil
 end
 
----@return string? agent
----@return f1.Mode? mode when the user has flipped a switch
-function M.agent()
-  local mode = core.load() and project_settings.read(project.current_dir(), project.root()).mode or config.get().mode
-  local flipped = nil
+---Running sessions, then installed agents, then the modes.
+---@param with_sessions boolean
+---@return f1.Choice? choice a session, or an agent with the `mode` that the user switched to
+function M.launcher(with_sessions)
+  local usual = core.load() and settings.read(project.current_dir(), project.root()).mode or options.get().mode
+  local installed, missing = agent_items()
+  local switched, show_missing = nil, #installed == 0
   while true do
-    local items = agent_items()
-    for _, toggle in ipairs(TOGGLES) do
-      local next_mode = toggle.on[flipped or mode]
-      table.insert(
-        items,
-        { text = ("[%s] %s"):format(next_mode and "x" or " ", toggle.label), mode = next_mode or toggle.off }
-      )
+    local items = {}
+    for _, session in ipairs(with_sessions and sessions.all() or {}) do
+      items[#items + 1] = not session.ended and session_item(session) or nil
     end
-    local choice = select(items, ("Start an agent (%s)"):format(flipped or mode), "f1.agent")
-    if not choice or choice.agent then
-      return choice and choice.agent, flipped
+    vim.list_extend(items, installed)
+    local others = { text = ("%d more, not installed…"):format(#missing), others = true }
+    vim.list_extend(items, (show_missing or #missing == 0) and missing or { others })
+    for _, mode in ipairs(options.MODES) do
+      local mark = mode == (switched or usual) and "x" or " "
+      table.insert(items, { text = ("(%s) %s: %s"):format(mark, mode, MODES[mode]), mode = mode })
     end
-    flipped = choice.mode
+    local choice = M.select(items, "Start an agent", "f1.agent")
+    if not choice or choice.agent or choice.session then
+      return choice and vim.tbl_extend("force", choice, { mode = switched })
+    end
+    switched, show_missing = choice.mode or switched, show_missing or choice.others == true
   end
 end
 
----@param sessions f1.Session[]
 ---@return f1.Session?
-function M.session(sessions)
-  local items = vim.tbl_map(function(session)
-    local root = vim.fn.strtrans(vim.fn.fnamemodify(session.root, ":~"))
-    return { id = session.id, text = ("%-16s %-9s %s"):format(session.name, session.state, root) }
-  end, sessions)
-  local choice = select(items, "Sessions", "f1.session")
-  return choice
-    and vim.iter(sessions):find(function(session)
-      return session.id == choice.id and not session.forgotten
-    end)
+function M.session()
+  local choice = M.select(vim.tbl_map(session_item, sessions.all()), "Sessions", "f1.session")
+  return choice and not choice.session.closed and choice.session or nil
 end
 
 return M

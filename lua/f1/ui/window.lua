@@ -1,5 +1,6 @@
--- The split or float that shows a session. Each tab has one, which the sessions take turns in.
-local config = require("f1.core.options")
+-- A session's view: the split or float that shows it. Each tab has one, which sessions take turns in.
+local async = require("f1.core.async")
+local layout = require("f1.ui.layout")
 local windows = require("f1.editor.windows")
 
 local M = {}
@@ -18,37 +19,17 @@ local OPTIONS = {
   scrolloff = 0,
   sidescrolloff = 0,
 }
-local SPLITS = { left = "left", right = "right", top = "above", bottom = "below" }
-local FLOAT_SIZE, SPLIT_SIZE = 0.85, 0.4
+-- Long enough for an agent to notice one size before the next.
+local RESIZE_NOTICE_MS = 150
 
----@type table<string, integer> the size that the user last gave the split, by side
-local sizes = {}
-
----@param side string
----@return boolean
-local function is_vertical(side)
-  return side == "left" or side == "right"
-end
-
----@param size number a share, up to 1, or a number of cells
----@param whole integer
----@return integer
-local function cells(size, whole)
-  return math.max(1, math.min(math.floor(size <= 1 and size * whole or size), whole - 2))
-end
-
----@return vim.api.keyset.win_config
-function M.layout()
-  local side, size = config.get().window.side, config.get().window.size
-  local columns, lines = vim.o.columns, vim.o.lines - vim.o.cmdheight
-  if side == "float" then
-    local width, height = cells(size or FLOAT_SIZE, columns), cells(size or FLOAT_SIZE, lines)
-    local row, col = (lines - height - 2) / 2, (columns - width - 2) / 2
-    return { relative = "editor", width = width, height = height, row = row, col = col, border = "rounded" }
-  end
-  local extent = cells(sizes[side] or size or SPLIT_SIZE, is_vertical(side) and columns or lines)
-  return { win = -1, split = SPLITS[side], [is_vertical(side) and "width" or "height"] = extent }
-end
+---@class f1.Window: f1.View
+---@field buf integer
+---@field typing boolean the user was last in terminal mode
+---@field live? boolean the buffer is a running terminal
+---@field private title string
+---@field private place? vim.fn.winsaveview.ret where the user had scrolled back to
+local View = {}
+View.__index = View
 
 ---@param win integer
 ---@return boolean
@@ -56,48 +37,6 @@ local function is_alone(win)
   return not windows.find(function(other)
     return other ~= win and not windows.is_float(other)
   end)
-end
-
----@param session f1.Session
-function M.draw_title(session)
-  for _, win in ipairs(vim.fn.win_findbuf(session.buf)) do
-    vim.wo[win][0].winbar = " " .. session:title():gsub("%%", "%%%%") .. "%<"
-  end
-end
-
----@param session f1.Session
----@param win integer
-function M.dress(session, win)
-  vim.w[win].f1_buf = session.buf
-  for name, value in pairs(OPTIONS) do
-    vim.wo[win][0][name] = value
-  end
-  M.draw_title(session)
-end
-
----@param session f1.Session
----@param focus boolean
-function M.show(session, focus)
-  local win = windows.of(session.buf)
-  if not win then
-    win = windows.find(function(candidate)
-      return vim.w[candidate].f1_buf
-    end)
-    if win then
-      vim.api.nvim_win_set_buf(win, session.buf)
-    else
-      win = vim.api.nvim_open_win(session.buf, false, M.layout())
-      vim.wo[win][is_vertical(config.get().window.side) and "winfixwidth" or "winfixheight"] = true
-    end
-    M.dress(session, win)
-    vim.api.nvim_win_call(win, function()
-      -- With its cursor on the last line, a terminal follows the output.
-      vim.fn.winrestview(session.view or { lnum = vim.fn.line("$") })
-    end)
-  end
-  if focus then
-    vim.api.nvim_set_current_win(win)
-  end
 end
 
 ---@param win integer
@@ -116,14 +55,6 @@ local function close(win)
     )
   end
   vim.api.nvim_win_close(win, true)
-end
-
----@param session f1.Session
-function M.hide(session)
-  local win = windows.of(session.buf)
-  if win then
-    close(win)
-  end
 end
 
 ---`:edit` and pickers put a file in the current window, even when that is the agent's.
@@ -147,38 +78,161 @@ local function evict(win)
   vim.bo[guest].bufhidden = bufhidden
 end
 
----Keeps the session's place and size while it is hidden, and its window its own.
----@param session f1.Session
-function M.attach(session)
+---@param buf integer
+---@return f1.Window
+function M.new(buf)
+  local self = setmetatable({ buf = buf, typing = true, title = "" }, View)
   vim.api.nvim_create_autocmd("BufWinLeave", {
-    buffer = session.buf,
+    buffer = buf,
     callback = function()
-      local win = windows.of(session.buf)
-      if not win then
-        return
-      end
-      local view = vim.api.nvim_win_call(win, vim.fn.winsaveview)
-      local scrolled_back = not session.typing and view.lnum < vim.api.nvim_buf_line_count(session.buf)
-      session.view = scrolled_back and view or nil
-      local side = config.get().window.side
-      if vim.w[win].f1_buf and not (windows.is_float(win) or is_alone(win) or vim.w[win].f1_alone) then
-        sizes[side] = is_vertical(side) and vim.api.nvim_win_get_width(win) or vim.api.nvim_win_get_height(win)
-      end
-      vim.schedule(function()
-        evict(win)
-      end)
+      self:on_leave()
     end,
   })
+  return self
+end
+
+---Keeps the session's place and size while it is hidden, and its window its own.
+---@package
+function View:on_leave()
+  local win = windows.of(self.buf)
+  if not win then
+    return
+  end
+  local place = vim.api.nvim_win_call(win, vim.fn.winsaveview)
+  local scrolled_back = not self.typing and place.lnum < vim.api.nvim_buf_line_count(self.buf)
+  self.place = scrolled_back and place or nil
+  if vim.w[win].f1_buf and not (windows.is_float(win) or is_alone(win) or vim.w[win].f1_alone) then
+    layout.remember(win)
+  end
+  vim.schedule(function()
+    evict(win)
+  end)
+end
+
+---@param title string
+function View:set_title(title)
+  self.title = title
+  for _, win in ipairs(vim.fn.win_findbuf(self.buf)) do
+    vim.wo[win][0].winbar = " " .. title:gsub("%%", "%%%%") .. "%<"
+  end
+end
+
+---Marks a window as the agent's, and gives it the options that a terminal needs.
+---@private
+---@param win integer
+function View:set_options(win)
+  vim.w[win].f1_buf = self.buf
+  for name, value in pairs(OPTIONS) do
+    vim.wo[win][0][name] = value
+  end
+  self:set_title(self.title)
+end
+
+---@param focus boolean
+function View:show(focus)
+  local win = windows.of(self.buf)
+  if not win then
+    win = windows.find(function(candidate)
+      return vim.w[candidate].f1_buf
+    end)
+    if win then
+      vim.api.nvim_win_set_buf(win, self.buf)
+    else
+      win = vim.api.nvim_open_win(self.buf, false, layout.config())
+      vim.wo[win][layout.fixed_option()] = true
+    end
+    self:set_options(win)
+    vim.api.nvim_win_call(win, function()
+      -- With its cursor on the last line, a terminal follows the output.
+      vim.fn.winrestview(self.place or { lnum = vim.fn.line("$") })
+    end)
+  end
+  if focus then
+    vim.api.nvim_set_current_win(win)
+  end
+end
+
+---Returns to terminal mode if the user was typing when they left.
+function View:restore_mode()
+  if self.typing and self.live and vim.api.nvim_get_current_buf() == self.buf then
+    vim.cmd.startinsert()
+  end
+end
+
+function View:go_to_input()
+  self.typing, self.place = true, nil
+  self:show(true)
+  self:restore_mode()
+end
+
+function View:hide()
+  local win = windows.of(self.buf)
+  if win then
+    close(win)
+  end
+end
+
+---A terminal has the size of its largest window, seen or not, and Neovim has no other way to set it.
+---@private
+---@param size { width: integer?, height: integer? } what is left out stays as it is
+---@param work fun(win: integer): any
+---@return any
+function View:with_hidden_window(size, work)
+  local smallest = { width = 1, height = 2 } -- one row goes to the title
+  local own = vim.fn.win_findbuf(self.buf)[1] and smallest or layout.config()
+  local width, height = size.width or own.width or vim.o.columns, size.height or own.height or vim.o.lines - 2
+  local place = { relative = "editor", row = 0, col = 0, width = width, height = height }
+  local hidden = { hide = true, focusable = false, noautocmd = true, style = "minimal" }
+  local win = vim.api.nvim_open_win(self.buf, false, vim.tbl_extend("error", place, hidden))
+  local ok, result = pcall(work, win)
+  if vim.api.nvim_win_is_valid(win) then
+    if #vim.fn.win_findbuf(self.buf) > 1 then
+      vim.api.nvim_win_set_config(win, smallest) -- in Neovim 0.11 closing it resizes nothing
+    end
+    vim.api.nvim_win_close(win, true)
+  end
+  return not ok and error(result, 0) or result
+end
+
+---@param work function
+function View:in_window(work)
+  local function run(win)
+    self:set_options(win)
+    vim.api.nvim_win_call(win, work)
+    self:set_options(win) -- Neovim's defaults for terminals have just replaced some
+  end
+  local shown = vim.fn.win_findbuf(self.buf)[1]
+  if shown then
+    run(shown)
+  else
+    self:with_hidden_window({}, run)
+  end
+end
+
+---@param rows integer
+---@param wait fun(): any
+---@return any
+function View:with_rows(rows, wait)
+  return self:with_hidden_window({ height = rows }, wait)
+end
+
+---Makes the agent draw its screen again, by resizing its terminal for a moment.
+function View:redraw()
+  local win = self.live and windows.of(self.buf)
+  if win then
+    async.run(self.with_hidden_window, self, { width = vim.api.nvim_win_get_width(win) + 1 }, function()
+      async.sleep(RESIZE_NOTICE_MS)
+    end)
+  end
 end
 
 ---Closes the session's windows in every tab, and wipes its buffer.
----@param session f1.Session
-function M.destroy(session)
-  for _, win in ipairs(vim.fn.win_findbuf(session.buf)) do
+function View:destroy()
+  for _, win in ipairs(vim.fn.win_findbuf(self.buf)) do
     pcall(close, win) -- wiping the buffer frees a window that won't close
   end
-  if vim.api.nvim_buf_is_valid(session.buf) then
-    vim.api.nvim_buf_delete(session.buf, { force = true })
+  if vim.api.nvim_buf_is_valid(self.buf) then
+    vim.api.nvim_buf_delete(self.buf, { force = true })
   end
 end
 

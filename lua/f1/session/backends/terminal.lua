@@ -7,25 +7,31 @@ local M = {}
 local ROWS_READ = 200
 local STATUS_QUERY = "\27]7501;?"
 
----@class f1.TerminalHandlers
----@field on_output fun()
----@field on_status fun(report: string) the body of an OSC 7501 sequence
----@field on_exit fun(code: integer)
-
----@class f1.Terminal
+---@class f1.Terminal: f1.Backend
 ---@field buf integer
 ---@field job integer
 ---@field pid integer
----@field running boolean
----@field takes_paste boolean the agent has turned bracketed paste on
----@field package guard? { dismiss: function } ends the agent if Neovim is killed
+---@field package watchdog? { dismiss: function } ends the agent if Neovim is killed
 local Terminal = {}
 Terminal.__index = Terminal
 
+---A session file would run the command in a `term://` name again, without F1 and its arguments.
+---@param buf integer
+---@param name string
+local function rename(buf, name)
+  local old = vim.api.nvim_buf_get_name(buf)
+  vim.cmd("silent keepalt noautocmd file " .. vim.fn.fnameescape(name))
+  for _, other in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_get_name(other) == old then
+      vim.api.nvim_buf_delete(other, { force = true })
+    end
+  end
+end
+
 ---Makes the current buffer a terminal that runs `cmd`.
 ---@param cmd string[]
----@param options { cwd: string, env: table<string, string> }
----@param handlers f1.TerminalHandlers
+---@param options { cwd: string, env: table<string, string>, name: string } `name` is for the buffer
+---@param handlers f1.BackendHandlers
 ---@return f1.Terminal
 function M.start(cmd, options, handlers)
   local self = setmetatable({ buf = vim.api.nvim_get_current_buf(), running = true, takes_paste = false }, Terminal)
@@ -52,8 +58,9 @@ function M.start(cmd, options, handlers)
   if self.job <= 0 then
     error(("%s can't be run"):format(cmd[1]), 0)
   end
+  rename(self.buf, options.name)
   self.pid = vim.fn.jobpid(self.job)
-  self.guard = core.load() and core.lib().guard(self.pid)
+  self.watchdog = core.load() and core.lib().watchdog(self.pid)
 
   -- The buffer follows the output a moment later, also while it is hidden.
   vim.api.nvim_buf_attach(self.buf, false, { on_lines = handlers.on_output })
@@ -83,7 +90,7 @@ function Terminal:screen()
   return vim.api.nvim_buf_get_lines(self.buf, first, -1, false), vim.b[self.buf].term_title or ""
 end
 
----@return { unread: boolean?, cooked: boolean? } input as src/tty.rs explains
+---@return { unread: boolean?, cooked: boolean? } input
 function Terminal:input()
   return core.lib().tty_input(vim.api.nvim_get_chan_info(self.job).pty or "")
 end
@@ -100,8 +107,8 @@ function Terminal:kill()
     if vim.fn.has("unix") == 1 then
       vim.uv.kill(-self.pid, "sigkill")
     end
-    if self.guard then
-      self.guard:dismiss()
+    if self.watchdog then
+      self.watchdog:dismiss()
     end
   end
 end
