@@ -1,4 +1,5 @@
 -- The agents. All that F1 knows of one CLI is in `agents/<name>.lua`; `common/` has what they share.
+local fields = require("f1.agents.common.fields")
 local options = require("f1.core.options")
 local project = require("f1.core.project")
 
@@ -11,16 +12,6 @@ function M.builtin()
   local agents = {}
   for _, name in ipairs(NAMES) do
     agents[name] = require("f1.agents." .. name)
-    local mention = agents[name].mention
-    if type(mention) == "function" then -- until editor/context.lua calls it
-      local lines = mention("%s", 1, 2):gsub("%d", "%%d")
-      local old = { file = "@%s", lines = lines, quoted = name == "claude" and '@"%s"' or nil }
-      agents[name].mention = setmetatable(old, {
-        __call = function(_, ...)
-          return mention(...)
-        end,
-      })
-    end
   end
   return agents
 end
@@ -33,23 +24,65 @@ local function program_name(cmd)
   return vim.list_contains({ "cmd", "bat", "exe", "ps1" }, (extension or ""):lower()) and stem:lower() or name
 end
 
+---@param name string
+---@param own f1.Agent|table what the user set
+---@param builtin table<string, f1.Agent>
+---@return f1.Agent
+local function define(name, own, builtin)
+  -- Another name for a program that F1 knows is still that program.
+  local program = own.cmd and program_name(own.cmd)
+  local base = builtin[name]
+    or vim.iter(vim.tbl_values(builtin)):find(function(agent)
+      return agent.cmd[1] == program
+    end)
+  -- A `cmd` of the user's own is not looked for in the built-in one's places.
+  local implied = { label = not builtin[name] and name or nil, places = program and {} or nil }
+  local agent = fields.guard(fields.merge(base or {}, vim.tbl_extend("force", implied, own), name), name)
+  local mention = agent.mention
+  if mention and mention("%s", 1, 2) then -- until editor/context.lua calls it
+    local old =
+      { file = "@%s", lines = mention("%s", 1, 2):gsub("%d", "%%d"), quoted = name == "claude" and '@"%s"' or nil }
+    agent.mention = setmetatable(old, {
+      __call = function(_, ...)
+        return mention(...)
+      end,
+    })
+  else
+    agent.mention = nil
+  end
+  return agent
+end
+
+---@type { from: table?, agents: table<string, f1.Agent> }
+local known = { agents = {} }
+
 ---The built-in agents with the user's changes and additions.
 ---@return table<string, f1.Agent>
 function M.all()
-  local builtin = M.builtin()
-  local agents = vim.tbl_extend("force", {}, builtin)
-  for name, own in pairs(options.get().agents) do
-    -- Another name for a program that F1 knows is still that program.
-    local program = own and own.cmd and program_name(own.cmd)
-    local base = builtin[name]
-      or vim.iter(vim.tbl_values(builtin)):find(function(agent)
-        return agent.cmd[1] == program
-      end)
-    -- A `cmd` of the user's own is not looked for in the built-in one's places.
-    local changes = vim.tbl_extend("force", builtin[name] and {} or { label = name }, program and { places = {} } or {})
-    agents[name] = own and vim.tbl_extend("force", base or {}, changes, own) or nil
+  local wanted = options.get().agents
+  if known.from ~= wanted then
+    local builtin = M.builtin()
+    known = { from = wanted, agents = {} }
+    for name in pairs(vim.tbl_extend("force", builtin, wanted)) do
+      known.agents[name] = wanted[name] ~= false and define(name, wanted[name] or {}, builtin) or nil
+    end
   end
-  return agents
+  return known.agents
+end
+
+---The agent as its own settings and arguments make it for one launch. What the user set in F1 stays.
+---@param name string
+---@param call f1.Invocation
+---@return f1.Agent
+function M.for_launch(name, call)
+  local agent = M.all()[name]
+  local overrides = agent.overrides and agent.overrides(call) or {}
+  local own = options.get().agents[name] or {}
+  for key in pairs(own.overrides and {} or own) do
+    overrides[key] = key == "screen" and overrides.screen and vim.tbl_extend("force", overrides.screen, own.screen)
+      or nil
+  end
+  return fields.merge(agent, overrides, name)
 end
 
 ---@param word string

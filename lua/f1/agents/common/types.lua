@@ -22,8 +22,10 @@
 ---@field denied? fun(call: f1.Invocation): string[] what its settings keep it from reading, as lines of a .gitignore in the root
 ---@field mention? fun(path: string, first: integer?, last: integer?): string? nil when it would attach nothing
 ---@field escape_at? boolean it takes every `@` for a mention, unless a backslash is before it
+---@field submit_key? string the bytes that submit a message, if they are not those of Enter
 ---@field enter_gap? integer least milliseconds between a paste and Enter
 ---@field screen? f1.Looks without it, F1 goes by what all agents have in common
+---@field overrides? fun(call: f1.Invocation): table those of these fields that its settings or arguments change
 
 ---The arguments that change what a launch must do.
 ---@class f1.Flags
@@ -83,7 +85,8 @@
 ---@field boxes f1.Box[] the forms that its input box takes
 ---@field placeholder? string what an empty box shows
 ---@field suggests? boolean it fills an empty box with a suggestion after a turn
----@field reply string what stands before a reply
+---@field reply? string what stands before a reply
+---@field dialog? string a row of a question that F1 would not know by its shape
 ---@field working? string a row that shows a turn is running
 ---@field working_title? string
 ---@field awaits_status? boolean it shows a box before it takes input, and then sends a status
