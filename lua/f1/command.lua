@@ -93,6 +93,7 @@ end
 ---@field run fun(words: string[], range: [integer, integer]?)
 ---@field first? fun(): string[] what its first word can be; without this it takes none
 ---@field opens? boolean it takes the options of a launch too
+---@field takes_any? boolean it takes any number of words
 
 ---@type table<string, f1.Subcommand>
 M.SUBCOMMANDS = {
@@ -131,6 +132,14 @@ M.SUBCOMMANDS = {
     first = session_names,
     run = function(words)
       launch.stop(sessions.existing(words[1]))
+    end,
+  },
+  find = {
+    takes_any = true,
+    run = function(words)
+      if core.ensure() then
+        require("f1.ui.find").run(words)
+      end
     end,
   },
   map = {
@@ -179,6 +188,13 @@ M.SUBCOMMANDS = {
   },
 }
 
+---@param word string?
+---@return f1.Subcommand?
+local function subcommand_named(word)
+  local may_be_taken = M.SUBCOMMANDS[word] and not vim.list_contains(config.RESERVED, word)
+  return not (may_be_taken and (known_agents.all()[word] or sessions.named(word))) and M.SUBCOMMANDS[word] or nil
+end
+
 ---@param call vim.api.keyset.create_user_command.command_args
 function M.run(call)
   local words = M.split(call.args)
@@ -186,12 +202,12 @@ function M.run(call)
     require("f1.launch.recovery").soon()
   end
   async.run(function()
-    local subcommand = M.SUBCOMMANDS[words[1]]
+    local subcommand = subcommand_named(words[1])
     if #words == 0 then
       ui.toggle()
     elseif not subcommand then
       open(words, {})
-    elseif not subcommand.opens and #words > (subcommand.first and 2 or 1) then
+    elseif not (subcommand.opens or subcommand.takes_any) and #words > (subcommand.first and 2 or 1) then
       error(("`:F1 %s` doesn't take %s."):format(words[1], words[#words]), 0)
     else
       subcommand.run(vim.list_slice(words, 2), call.range > 0 and { call.line1, call.line2 } or nil)
@@ -204,7 +220,7 @@ end
 ---@return string[]
 function M.complete(lead, line)
   local words = M.split(line:sub(1, #line - #lead):match("F1%s(.*)") or "")
-  local subcommand, candidates = M.SUBCOMMANDS[words[1]], {}
+  local subcommand, candidates = subcommand_named(words[1]), {}
   if #words == 0 then
     candidates = vim.list_extend(agent_names(), config.SUBCOMMANDS)
   elseif subcommand and #words == 1 then

@@ -1,59 +1,16 @@
 -- Checks what `setup()` is given.
+local checks = require("f1.core.checks")
 local notify = require("f1.core.notify")
 local options = require("f1.core.options")
 
 local M = {}
 
--- No agent may have one of these names. `command.lua` has what they do.
-M.SUBCOMMANDS = { "new", "resume", "sessions", "prime", "stop", "map", "clean", "build", "send", "compose", "review" }
+-- `command.lua` has what these do. No agent may have one of the reserved names. An agent or a
+-- session may have one of the others, and `:F1 {name}` then means that.
+M.RESERVED = { "new", "resume", "sessions", "prime", "stop", "map", "clean", "build", "send", "compose", "review" }
+M.SUBCOMMANDS = vim.list_extend({ "find" }, M.RESERVED)
 
----@alias f1.Check { [1]: string, [2]: fun(value: any): any } what is expected, and the test for it
-
----@param kind string
----@return f1.Check
-local function a(kind)
-  return {
-    "a " .. kind,
-    function(value)
-      return type(value) == kind
-    end,
-  }
-end
-
----@param choices string[]
----@return f1.Check
-local function one_of(choices)
-  return {
-    "one of " .. table.concat(choices, ", "),
-    function(value)
-      return vim.list_contains(choices, value)
-    end,
-  }
-end
-
----@param least number
----@param most number
----@param whole? boolean
----@return f1.Check
-local function between(least, most, whole)
-  return {
-    ("a %snumber from %s to %s"):format(whole and "whole " or "", least, most),
-    function(value)
-      return type(value) == "number" and value >= least and value <= most and not (whole and value % 1 ~= 0)
-    end,
-  }
-end
-
----@param least integer
----@return f1.Check
-local function strings(least)
-  return {
-    least > 0 and "a list of one or more strings" or "a list of strings",
-    function(value)
-      return vim.islist(value) and #value >= least and vim.iter(value):all(a("string")[2])
-    end,
-  }
-end
+local a, between, one_of, strings = checks.a, checks.between, checks.one_of, checks.strings
 
 ---A table of checks describes a table; its key "*" stands for any name.
 local SCHEMA = {
@@ -71,16 +28,7 @@ local SCHEMA = {
     keys = strings(0),
   },
   prompts = { ["*"] = a("string") },
-  agents = {
-    ["*"] = {
-      cmd = strings(1),
-      label = a("string"),
-      env = { ["*"] = a("string") },
-      install = a("string"),
-      resume = strings(1),
-      enter_gap = between(0, 5000, true),
-    },
-  },
+  agents = { ["*"] = require("f1.agents.common.fields").SCHEMA },
 }
 M.SCHEMA = SCHEMA
 
@@ -115,7 +63,7 @@ function M.setup(given)
   -- A relative path is resolved now, or it would later name a file in whichever project is open.
   checked.rules = checked.rules and vim.fs.abspath(vim.fs.normalize(checked.rules))
   for name, agent in pairs(checked.agents or {}) do
-    if vim.list_contains(M.SUBCOMMANDS, name) or not name:match("^[%w_.-]+$") then
+    if vim.list_contains(M.RESERVED, name) or not name:match("^[%w_.-]+$") then
       notify.error("opts.agents.%s needs another name: one word that isn't a subcommand of :F1.", name)
       checked.agents[name] = nil
     elseif agent and not agent.cmd and not require("f1.agents").builtin()[name] then

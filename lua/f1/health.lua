@@ -5,6 +5,7 @@ local core = require("f1.core")
 local known_agents = require("f1.agents")
 local project = require("f1.core.project")
 local project_settings = require("f1.core.settings")
+local sessions = require("f1.session")
 
 local M = {}
 
@@ -21,6 +22,17 @@ local function optional(program, purpose)
   end
 end
 
+---@param name string
+---@param agent f1.Agent
+local function check_hooks(name, agent)
+  local root = project.root()
+  local call = { cmd = agent.cmd, args = {}, env = agent.env or {}, root = root, dir = root }
+  local why = agent.link and agent.link.is_off and core.load() and agent.link.is_off(call)
+  if why then
+    health.info(("F1 would work from %s's screen, because %s."):format(name, why))
+  end
+end
+
 local function check_agents()
   health.start("Agents")
   local missing, found = {}, false
@@ -28,6 +40,7 @@ local function check_agents()
     if known_agents.program(agent) then
       found = true
       health.ok(("%s: %s"):format(name, known_agents.program(agent)))
+      check_hooks(name, agent)
     else
       table.insert(missing, ("%s: %s"):format(name, agent.install or ("`%s` is not on PATH"):format(agent.cmd[1])))
     end
@@ -36,6 +49,39 @@ local function check_agents()
     health.warn("No agent is installed.", missing)
   elseif #missing > 0 then
     health.info("Not installed:\n" .. table.concat(missing, "\n"))
+  end
+end
+
+---@param session f1.Session
+---@return "ok"|"info"|"warn" level
+---@return string text
+local function link_state(session)
+  local launch, link = require("f1.launch").of(session), session.agent.link
+  if session.machine.linked then
+    return "ok", "its link is up"
+  elseif not link or session.record.mode == "off" then
+    return "info", ("F1 works from its screen, because %s"):format(launch.no_link)
+  end
+  local why = launch.no_link
+    or link.is_off and link.is_off(launch.call)
+    or session.machine.had_turn and "a turn has passed and its hooks never spoke"
+  if why then
+    return "warn", "F1 works from its screen, because " .. why
+  end
+  return "info", "its hooks have yet to speak"
+end
+
+local function check_sessions()
+  health.start("Sessions")
+  local running = vim.tbl_filter(function(session)
+    return not session.ended
+  end, sessions.all())
+  for _, session in ipairs(running) do
+    local level, link = link_state(session)
+    health[level](("%s in %s is %s; %s."):format(session.record.name, session.record.root, session.state, link))
+  end
+  if #running == 0 then
+    health.ok("None is running.")
   end
 end
 
@@ -85,6 +131,7 @@ function M.check()
   optional("graphify", "It is optional, and adds a code graph: pipx install graphifyy")
   check_agents()
   if library then
+    check_sessions()
     check_settings()
     check_workspaces()
   end

@@ -95,6 +95,7 @@ function M.new(name, wanted)
     root = root,
     dir = record.dir,
   }
+  agent = agents.for_launch(name, call)
   local resumes = wanted.resume or invocation.has(call, (agent.flags or {}).resume)
   return {
     session = sessions.add(record, agent, settings, resumes),

@@ -131,6 +131,7 @@ function M.attach(session, view)
   -- `nowait` also keeps a global <Esc><Esc> from holding the first one back.
   map("t", "<Esc><Esc>", "<Esc><Esc>", "Send Esc to the agent twice")
   map("t", "<Esc>", "<Esc>", "Send Esc to the agent")
+  map("t", "<C-z>", "<Nop>", "Nothing: there is no shell to bring a suspended agent back")
   for _, lhs in ipairs({ "gf", "gF" }) do
     map("n", lhs, function()
       go_to_file(session)
