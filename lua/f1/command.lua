@@ -90,7 +90,8 @@ local function clean()
 end
 
 ---@class f1.Subcommand
----@field run fun(words: string[], range: [integer, integer]?)
+---@field run fun(words: string[], range: [integer, integer]?, line: string)
+---@field complete? fun(words: string[]): string[] what can follow those words
 ---@field first? fun(): string[] what its first word can be; without this it takes none
 ---@field opens? boolean it takes the options of a launch too
 ---@field takes_any? boolean it takes any number of words
@@ -177,13 +178,12 @@ M.SUBCOMMANDS = {
     end,
   },
   review = {
-    first = function()
-      return { "accept", "restore" }
+    takes_any = true,
+    complete = function(words)
+      return require("f1.review").complete(words)
     end,
-    run = function(words)
-      local review = require("f1.review")
-      local action = ({ [""] = review.open, accept = review.accept, restore = review.restore })[words[1] or ""]
-      assert(action, "`:F1 review` takes accept, restore, or nothing.")()
+    run = function(words, range, line)
+      require("f1.review").run(words, range, line)
     end,
   },
 }
@@ -210,7 +210,7 @@ function M.run(call)
     elseif not (subcommand.opens or subcommand.takes_any) and #words > (subcommand.first and 2 or 1) then
       error(("`:F1 %s` doesn't take %s."):format(words[1], words[#words]), 0)
     else
-      subcommand.run(vim.list_slice(words, 2), call.range > 0 and { call.line1, call.line2 } or nil)
+      subcommand.run(vim.list_slice(words, 2), call.range > 0 and { call.line1, call.line2 } or nil, call.args)
     end
   end)
 end
@@ -223,6 +223,8 @@ function M.complete(lead, line)
   local subcommand, candidates = subcommand_named(words[1]), {}
   if #words == 0 then
     candidates = vim.list_extend(agent_names(), config.SUBCOMMANDS)
+  elseif subcommand and subcommand.complete then
+    candidates = subcommand.complete(vim.list_slice(words, 2))
   elseif subcommand and #words == 1 then
     candidates = subcommand.first and subcommand.first() or {}
   elseif vim.list_contains(words, "--") or (subcommand and not subcommand.opens) then

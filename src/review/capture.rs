@@ -1,120 +1,78 @@
-//! Finds, for each file, the cheapest place from which its exact bytes can be had again.
+//! Finds, for each file that may have changed, the cheapest place from which its bytes can be had again.
 
-use std::collections::HashMap;
-use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
-
-use anyhow::{Context, Result};
+use anyhow::Result;
+use bstr::ByteSlice;
 use rayon::prelude::*;
 
 use super::blobs::Blob;
-use super::copies::Copies;
-use super::listing::Committed;
-use super::worktree::{Current, Stamp, Worktree};
+use super::files::{Files, Stamp};
+use super::version::{Id, Name, Source, Version, same};
 use super::{MAX_COPIED_BYTES, MAX_FILE_BYTES};
 use crate::base::task::Cancel;
 
-/// The coarsest clock of a filesystem in use, which is FAT's.
-const CLOCK_TICK: Duration = Duration::from_secs(2);
-
-pub struct Entry {
+pub struct Suspect<'a> {
+    pub name: Name,
     pub stamp: Stamp,
-    /// It was written so lately that another write might leave the same stamp.
-    pub racy: bool,
-    pub source: Source,
+    pub known: Option<Version>,
+    pub blob: Option<&'a Blob>,
+    /// It was written so lately that git's word on it, and its stamp, may be out of date.
+    pub is_racy: bool,
 }
 
-pub enum Source {
-    Blob(Blob),
-    /// Git checked it out with CRLF, as it does with most files on Windows.
-    BlobWithCrlf(Blob),
-    Copy(Range<u64>),
-    Nowhere,
-}
+/// A suspect with its stamp brought up to date, and its version. `None` if it is gone, or all F1's.
+pub type Captured<'a> = (Suspect<'a>, Option<Version>);
 
-impl Source {
-    pub fn blob(&self) -> Option<&Blob> {
-        match self {
-            Self::Blob(blob) | Self::BlobWithCrlf(blob) => Some(blob),
-            Self::Copy(_) | Self::Nowhere => None,
-        }
-    }
-}
-
-pub fn all(
-    worktree: &Worktree,
-    files: HashMap<PathBuf, Option<Committed>>,
-    copies: &mut Copies,
-    cancel: &Cancel,
-) -> Result<HashMap<PathBuf, Entry>> {
-    let lately = SystemTime::now() - CLOCK_TICK;
-    // A blob of these may have F1's part in it, if an agent has committed that.
-    let touched = worktree.view.touched()?;
-    let found = files.into_par_iter().map(|(path, committed)| {
+pub fn all<'a>(files: &Files, suspects: Vec<Suspect<'a>>, cancel: &Cancel) -> Result<Vec<Captured<'a>>> {
+    let found = suspects.into_par_iter().map(|suspect| {
         cancel.check()?;
-        let Some(stamp) = worktree.stamp(&path) else { return Ok(None) };
-        let source = match committed {
-            Some(committed) if !touched.contains(&path) => find_in_git(worktree, &path, &stamp, committed)?,
-            _ => Source::Nowhere,
-        };
-        Ok(Some((path, Entry { stamp, racy: stamp.changed.unwrap_or(stamp.modified) > lately, source })))
+        find_in_git(files, &suspect).map(|version| (suspect, version))
     });
-    let found: Vec<_> = found.filter_map(Result::transpose).collect::<Result<_>>()?;
+    let (mut captured, mut to_copy): (Vec<_>, Vec<_>) =
+        found.collect::<Result<Vec<_>>>()?.into_iter().partition(|(_, version)| version.is_some());
 
-    let (mut to_copy, mut entries): (Vec<_>, Vec<_>) =
-        found.into_iter().partition(|(_, entry)| matches!(entry.source, Source::Nowhere));
-    to_copy.sort_by_key(|(_, entry)| entry.stamp.size);
-    for (path, mut entry) in to_copy {
+    // Small files are the likeliest to be edited, so they come first.
+    to_copy.sort_by_key(|(suspect, _)| suspect.stamp.size);
+    let totals = to_copy.iter().scan(0, |total, (suspect, _)| {
+        *total += suspect.stamp.size;
+        Some(*total)
+    });
+    let affordable = totals.take_while(|total| *total <= MAX_COPIED_BYTES).count();
+    let copied = to_copy.into_par_iter().enumerate().map(|(rank, (mut suspect, _))| {
         cancel.check()?;
-        if copies.size() + entry.stamp.size <= MAX_COPIED_BYTES {
-            let Some(Current { stamp, bytes, .. }) = worktree.read(&path)? else { continue };
-            let span =
-                bytes.map(|bytes| copies.add(&bytes)).transpose().context("F1 cannot save the checkpoint")?;
-            entry = Entry {
-                stamp,
-                racy: entry.racy || stamp != entry.stamp,
-                source: span.map_or(Source::Nowhere, Source::Copy),
-            };
+        let unread = suspect.stamp.unread();
+        if rank >= affordable || same(suspect.known, Some(unread)) {
+            return Ok((suspect, Some(unread)));
         }
-        entries.push((path, entry));
-    }
-    Ok(entries.into_iter().collect())
-}
-
-fn find_in_git(worktree: &Worktree, path: &Path, stamp: &Stamp, committed: Committed) -> Result<Source> {
-    let Committed { blob, matched_at } = committed;
-    let as_git_saw_it = matched_at.is_some_and(|(modified, changed)| {
-        modified == stamp.modified && stamp.changed.is_none_or(|ours| ours == changed)
+        let Some(current) = files.read(&suspect.name)? else { return Ok((suspect, None)) };
+        suspect.is_racy |= current.stamp != suspect.stamp;
+        suspect.stamp = current.stamp;
+        files.keep(&current, suspect.known).map(|version| (suspect, Some(version)))
     });
-    // Git's "matches" allows for other line endings, but those would show in the size.
-    if as_git_saw_it && stamp.size == blob.size {
-        return Ok(Source::Blob(blob));
-    }
-    if !(blob.size..=MAX_FILE_BYTES).contains(&stamp.size) {
-        return Ok(Source::Nowhere);
-    }
-
-    let Some(bytes) = worktree.read(path)?.and_then(|current| current.bytes) else {
-        return Ok(Source::Nowhere);
-    };
-    if blob.holds(&bytes) {
-        return Ok(Source::Blob(blob));
-    }
-    let with_lf = replace_endings(&bytes, b"\r\n", b"\n");
-    Ok(if blob.holds(&with_lf) && with_crlf(&with_lf) == bytes {
-        Source::BlobWithCrlf(blob)
-    } else {
-        Source::Nowhere
-    })
+    captured.extend(copied.collect::<Result<Vec<_>>>()?);
+    Ok(captured)
 }
 
-pub fn with_crlf(bytes: &[u8]) -> Vec<u8> {
-    replace_endings(bytes, b"\n", b"\r\n")
-}
-
-fn replace_endings(bytes: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
-    let lines = bytes.split_inclusive(|&byte| byte == b'\n');
-    let parts = lines.flat_map(|line| line.strip_suffix(old).map_or([line, &[]], |text| [text, new]));
-    parts.collect::<Vec<_>>().concat()
+fn find_in_git(
+    files: &Files,
+    Suspect { name, stamp, blob, is_racy, .. }: &Suspect,
+) -> Result<Option<Version>> {
+    let Some(blob) = blob else { return Ok(None) };
+    let version = |id, source| Some(Version { id, size: stamp.size, source, mode: stamp.mode });
+    if blob.is_clean && stamp.size == blob.size && (!is_racy || stamp.size > MAX_FILE_BYTES) {
+        return Ok(version(blob.id, Source::Blob));
+    }
+    if !(blob.size..=2 * blob.size).contains(&stamp.size) {
+        return Ok(None);
+    }
+    let current = files.read(name)?.filter(|current| current.stamp == *stamp);
+    let Some(bytes) = current.and_then(|current| current.bytes) else { return Ok(None) };
+    let id = Id::of(&bytes);
+    if id == blob.id {
+        return Ok(version(id, Source::Blob));
+    }
+    let with_lf = bytes.replace("\r\n", "\n");
+    let is_crlf = with_lf.len() as u64 == blob.size
+        && Id::of(&with_lf) == blob.id
+        && with_lf.replace("\n", "\r\n") == bytes;
+    Ok(version(id, Source::BlobWithCrlf(blob.id)).filter(|_| is_crlf))
 }

@@ -1,171 +1,91 @@
-//! Asks git which files a project has, and what it already knows of their content.
+//! The files that a review covers: those that git doesn't ignore, in the project and the repositories
+//! inside it.
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
+use bstr::ByteSlice;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::blobs::Blob;
+use super::blobs::{self, Blob};
+use super::version::{Name, name_of, path_of, within};
 use crate::base::git::Git;
+use crate::base::listing::Listing;
 use crate::base::safe;
 use crate::base::task::Cancel;
-use crate::workspace::path_from_bytes;
 
-/// Leaves the files that git may convert without changing their size.
-const CONVERTED: &str = ":(exclude,attr:!filter !working-tree-encoding)";
+const TIME_LIMIT: Duration = Duration::from_secs(60);
 
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub enum Detail {
-    Names,
-    /// Also the blobs, and what is ignored.
-    Blobs,
+pub struct Listed {
+    pub files: Vec<Name>,
+    /// Each with its folder's name. The project's own is the first.
+    pub repositories: Vec<(Name, Git)>,
 }
 
-/// A file's blob in the current commit. Unlike one that is only staged, the reflog keeps it alive.
-pub struct Committed {
-    pub blob: Blob,
-    /// The file's times when git last found that it matched this blob: modified, and changed.
-    pub matched_at: Option<(SystemTime, SystemTime)>,
+pub fn repository(root: &Path) -> Result<Git> {
+    Git::at(root).with_context(|| format!("Review needs git, and {} is in no repository", root.display()))
 }
 
-/// Paths are relative to the project's root.
-#[derive(Default)]
-pub struct Listing {
-    pub files: HashMap<PathBuf, Option<Committed>>,
-    pub ignored: HashSet<PathBuf>,
+/// Whether a file that no snapshot has seen would be listed.
+pub fn covers(root: &Path, name: &Name, cancel: &Cancel) -> bool {
+    let full = root.join(path_of(name));
+    let is_in_worktree = |git: &Git| git.top() != root && git.top().starts_with(root) && is_linked(git);
+    let Some(git) = full.parent().and_then(Git::at).filter(|git| !is_in_worktree(git)) else { return false };
+    let asked = [b"./", full.file_name().unwrap_or_default().as_encoded_bytes(), b"\0"].concat();
+    let answer = git.call(["check-ignore", "-z", "--stdin"]).input(&asked).output(cancel);
+    !name.split_str("/").any(|part| part == b".git")
+        && answer.is_ok_and(|answer| answer.status.code() == Some(1))
 }
 
-impl Listing {
-    pub fn of(root: &Path, detail: Detail, cancel: &Cancel) -> Result<Self> {
-        let git = Git::at(root)
-            .with_context(|| format!("Review needs git, and {} is in no repository", root.display()))?;
-        let mut listing = Self::default();
-        listing.add(root, Path::new(""), &Arc::new(git), detail, cancel)?;
-        Ok(listing)
+/// A linked worktree inside the project is another checkout that happens to lie there.
+fn is_linked(git: &Git) -> bool {
+    git.own_dir() != git.common_dir()
+}
+
+impl Listed {
+    pub fn of(root: &Path, cancel: &Cancel) -> Result<Self> {
+        let mut listed = Self { files: Vec::new(), repositories: Vec::new() };
+        listed.add(root, Path::new(""), repository(root)?, cancel)?;
+        Ok(listed)
     }
 
-    /// Adds the repository at `prefix`, and those inside it.
-    fn add(
-        &mut self,
-        root: &Path,
-        prefix: &Path,
-        git: &Arc<Git>,
-        detail: Detail,
-        cancel: &Cancel,
-    ) -> Result<()> {
-        let ask = |arguments: &[&str]| git.run(arguments, cancel);
-        let ask_detail =
-            |arguments: &[&str]| if detail == Detail::Blobs { ask(arguments) } else { Ok(Vec::new()) };
-        let index_options: &[&str] = if detail == Detail::Blobs { &["--debug"] } else { &[] };
-        let commands: [&(dyn Fn() -> Result<Vec<u8>> + Sync); 5] = [
-            &|| ask(&[&["ls-files", "-z", "--stage"], index_options].concat()),
-            &|| ask(&["ls-files", "-z", "--others", "--exclude-standard"]),
-            &|| ask_detail(&["ls-files", "-z", "--others", "--exclude-standard", "--ignored", "--directory"]),
-            &|| ask_detail(&["ls-files", "-z", "--", ".", CONVERTED]),
-            // There may be no commit yet. Then every file is copied.
-            &|| Ok(ask_detail(&["ls-tree", "-z", "-r", "--long", "HEAD"]).unwrap_or_default()),
-        ];
-        // No more at once than there are cores, or the editor would wait its turn behind them.
-        let outputs =
-            commands.par_iter().with_max_len(1).map(|command| command()).collect::<Result<Vec<_>>>()?;
-        let [index, others, ignored, converted, commit] = std::array::from_fn(|at| &outputs[at]);
+    fn add(&mut self, root: &Path, folder: &Path, git: Git, cancel: &Cancel) -> Result<()> {
+        let (listing, prefix) = (Listing::of_git(&git, TIME_LIMIT, cancel)?, name_of(folder));
+        self.files.extend(listing.files.iter().map(|file| within(&prefix, &name_of(&file.path))));
+        self.repositories.push((prefix, git));
 
-        // A crafted index can name `../x`.
-        let path = |name: &[u8]| Some(prefix.join(path_from_bytes(name))).filter(|path| safe::is_plain(path));
-        let converted: HashSet<&[u8]> = names(converted).collect();
-        let committed: HashMap<&[u8], (&str, u64)> = names(commit).filter_map(tree_entry).collect();
-        let mut inner: Vec<PathBuf> = Vec::new();
-
-        for IndexEntry { name, id, is_submodule, times } in index_entries(index) {
-            let committed = committed.get(name).map(|&(committed_id, size)| Committed {
-                blob: Blob { git: git.clone(), id: committed_id.to_owned(), size },
-                matched_at: times.filter(|_| id == committed_id && !converted.contains(name)),
-            });
-            if is_submodule {
-                inner.extend(path(name))
-            } else {
-                self.files.extend(path(name).zip(Some(committed)))
-            }
-        }
-        for name in names(others) {
-            match name.strip_suffix(b"/") {
-                Some(repository) => inner.extend(path(repository)),
-                None => self.files.extend(path(name).zip(Some(None))),
-            }
-        }
-        self.ignored.extend(names(ignored).filter_map(path));
-
-        for folder in inner.into_iter().filter(|folder| folder != prefix) {
-            let full = root.join(&folder);
-            let is_real = safe::resolve(root, &folder).is_ok_and(|real| real == folder);
-            if let Some(git) = Git::at(&full).filter(|_| is_real && safe::is_present(&full.join(".git"))) {
+        for inner in
+            listing.repositories.iter().map(|inner| folder.join(inner)).filter(|inner| inner != folder)
+        {
+            let full = root.join(&inner);
+            let is_real = safe::resolve(root, &inner).is_ok_and(|real| real == inner);
+            let is_part = |git: &Git| is_real && git.top() == full && !is_linked(git);
+            if let Some(git) = Git::at(&full).filter(is_part) {
                 // A broken submodule costs only its own files.
-                self.add(root, &folder, &Arc::new(git), detail, cancel).or_else(|_| cancel.check())?;
+                self.add(root, &inner, git, cancel).or_else(|_| cancel.check())?;
             }
         }
-        cancel.check()
+        Ok(())
     }
-}
 
-fn names(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|&byte| byte == 0).filter(|name| !name.is_empty())
-}
-
-/// Splits `fields<tab>name`.
-fn fields_and_name(record: &[u8]) -> Option<(&str, &[u8])> {
-    let tab = memchr::memchr(b'\t', record)?;
-    Some((str::from_utf8(&record[..tab]).ok()?, &record[tab + 1..]))
-}
-
-/// `mode type id size<tab>name`. A submodule, or a blob that a partial clone lacks, has no size.
-fn tree_entry(record: &[u8]) -> Option<(&[u8], (&str, u64))> {
-    let (fields, name) = fields_and_name(record)?;
-    let mut fields = fields.split_ascii_whitespace().skip(2);
-    Some((name, (fields.next()?, fields.next()?.parse().ok()?)))
-}
-
-struct IndexEntry<'a> {
-    name: &'a [u8],
-    id: &'a str,
-    is_submodule: bool,
-    times: Option<(SystemTime, SystemTime)>,
-}
-
-/// Reads `mode id stage<tab>name<nul>`, each followed by the indented lines of `--debug`. Git doesn't
-/// promise their form. If it changes there are no times, and files are hashed instead.
-fn index_entries(mut output: &[u8]) -> impl Iterator<Item = IndexEntry<'_>> {
-    std::iter::from_fn(move || {
-        let (fields, name) = fields_and_name(take_until(&mut output, 0)?)?;
-        let mut fields = fields.split(' ');
-        let (mode, id) = (fields.next()?, fields.next()?);
-        let (mut modified, mut changed, mut smudged) = (None, None, false);
-        while output.starts_with(b" ") {
-            let line = str::from_utf8(take_until(&mut output, b'\n')?).ok()?.trim_start();
-            modified = modified.or_else(|| time(line.strip_prefix("mtime: ")?));
-            changed = changed.or_else(|| time(line.strip_prefix("ctime: ")?));
-            // This is how git marks a file that changed too quickly for its times to show it.
-            smudged |= line.starts_with("size: 0\t");
+    /// The files and folders at which git's ignore rules stop.
+    pub fn ignored(&self, cancel: &Cancel) -> FxHashSet<Name> {
+        let arguments = ["ls-files", "-z", "--others", "--exclude-standard", "--ignored", "--directory"];
+        let mut ignored = FxHashSet::default();
+        for (prefix, git) in &self.repositories {
+            let output = git.run(&arguments, cancel).unwrap_or_default();
+            let names = output.split_str("\0").filter(|name| !name.is_empty());
+            ignored.extend(names.map(|name| within(prefix, name.strip_suffix(b"/").unwrap_or(name))));
         }
-        Some(IndexEntry {
-            name,
-            id,
-            is_submodule: mode == "160000",
-            times: modified.zip(changed).filter(|_| !smudged),
-        })
-    })
-}
+        ignored
+    }
 
-fn take_until<'a>(bytes: &mut &'a [u8], end: u8) -> Option<&'a [u8]> {
-    let taken = bytes.split_off(..=memchr::memchr(end, bytes)?)?;
-    Some(&taken[..taken.len() - 1])
-}
-
-/// `seconds:nanoseconds`
-fn time(text: &str) -> Option<SystemTime> {
-    let (seconds, nanoseconds) = text.split_once(':')?;
-    let seconds = seconds.parse::<u32>().ok()?.into();
-    Some(SystemTime::UNIX_EPOCH + Duration::new(seconds, nanoseconds.parse().ok()?))
+    /// The blobs of the repositories from the one at `first` on.
+    pub fn committed(&self, first: usize, cancel: &Cancel) -> FxHashMap<Name, Blob> {
+        self.repositories[first..]
+            .iter()
+            .flat_map(|(prefix, git)| blobs::committed(git, prefix, cancel))
+            .collect()
+    }
 }

@@ -128,5 +128,3 @@ impl Journal {
         insertions
     }
 }
-
-pub(super) use paths::from_bytes as path_from_bytes;

@@ -15,7 +15,7 @@
 //!
 //! | layer | modules |
 //! |---|---|
-//! | the API | `lease`, `recovery`; for a review, `view` (files without F1's part) and `restore` |
+//! | the API | `lease`, `recovery`; for a review, `view` (files without F1's part) and `replace` |
 //! | what goes where | `artifacts` (F1's own files), `pointers` (lines in the user's files) |
 //! | journaled changes | `project` (making them), `undo`, `rewrite` (changing a file in place) |
 //! | the state folder | `store` (layout and locks), `journal` (the format) |
@@ -40,7 +40,7 @@ mod project;
 #[cfg(test)]
 mod properties;
 mod recovery;
-mod restore;
+mod replace;
 mod rewrite;
 mod store;
 mod undo;
@@ -48,10 +48,9 @@ pub(crate) mod view;
 mod wording;
 
 pub use crate::base::notice::Notice;
-pub(crate) use crate::base::paths::from_bytes as path_from_bytes;
 pub use artifacts::{Artifact, Mode};
 pub use lease::{Lease, Prepared};
 pub use pointers::{Import, Pointers};
 pub use recovery::{Pending, pending, recover};
-pub use restore::{FileMode, Version, restore};
+pub use replace::{Content, FileMode, Replacement, replace, settle_replacement};
 pub use undo::Cleanup;

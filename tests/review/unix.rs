@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use crate::changes::{earlier, listed, repository, take};
+use crate::checkpoint::{contents, copies, earlier, listed, name, repository, take};
 use crate::tree::snapshot;
 
 #[test]
@@ -26,7 +26,7 @@ fn nothing_that_the_repository_names_is_run() {
     for name in ["a", "b", "c"] {
         tree.write(name, "two\n");
     }
-    assert_eq!(listed(&checkpoint), ["Modified a 1:+1-1", "Modified b 1:+1-1", "Added c 1:+1-0"]);
+    assert_eq!(listed(&checkpoint), ["a 1:+1-1", "b 1:+1-1", "c added 1:+1-0"]);
     assert!(snapshot(&tree.outside).is_empty());
 }
 
@@ -39,7 +39,9 @@ fn a_filter_that_keeps_the_size_does_not_change_the_earlier_bytes() {
     fs::File::open(tree.path("a")).unwrap().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
     tree.commit();
     assert_eq!(tree.git("show HEAD:a"), "LOWER\n");
-    assert_eq!(earlier(&take(&tree), "a").unwrap(), "lower\n");
+    let checkpoint = take(&tree);
+    tree.write("a", "");
+    assert_eq!(earlier(&checkpoint, "a"), "lower\n");
 }
 
 #[test]
@@ -55,9 +57,9 @@ fn links_and_modes_are_listed_and_restored() {
     tree.chmod("plain", 0o755);
     for name in ["run", "link", "secret"] {
         fs::remove_file(tree.path(name)).unwrap();
-        checkpoint.restore(Path::new(name)).unwrap();
+        checkpoint.restore(name).unwrap();
     }
-    assert_eq!(listed(&checkpoint), ["Modified plain"]);
+    assert_eq!(listed(&checkpoint), ["plain made executable"]);
     assert_eq!(
         ["run", "secret"].map(|name| tree.path(name).metadata().unwrap().mode() & 0o777),
         [0o755, 0o600]
@@ -76,11 +78,14 @@ fn nothing_is_read_or_restored_through_a_link_and_no_fifo_is_opened() {
     tree.fifo("pipe");
 
     let expected =
-        ["Deleted pipe 1:+0-1", "Added src 1:+1-0", "Deleted src/a 1:+0-1", "Deleted src/b 1:+0-1"];
+        ["pipe deleted 1:+0-1", "src added (link) 1:+1-0", "src/a deleted 1:+0-1", "src/b deleted 1:+0-1"];
     assert_eq!(listed(&checkpoint), expected);
-    assert!(checkpoint.restore(Path::new("src/b")).is_err());
+    assert!(checkpoint.restore("src/b").is_err());
     assert_eq!(snapshot(&tree.outside).len(), 1);
-    assert_eq!(earlier(&take(&tree), "src/a"), None);
+    assert!(checkpoint.restore("pipe").is_err());
+    let later = take(&tree);
+    fs::write(tree.outside.join("a"), "changed\n").unwrap();
+    assert_eq!(listed(&later), [""; 0]);
 }
 
 #[test]
@@ -103,32 +108,74 @@ fn any_name_will_do() {
     let checkpoint = take(&tree);
     paths.iter().for_each(|path| tree.write(path, "two\n"));
 
-    let changes = checkpoint.changes(&Default::default()).unwrap();
-    assert_eq!(changes.iter().map(|change| &change.path).collect::<Vec<_>>(), paths);
-    paths.iter().for_each(|path| assert_eq!(checkpoint.earlier(path).unwrap().unwrap(), b"one\n"));
+    let changes = checkpoint.entries(&checkpoint.scope);
+    assert_eq!(
+        changes.iter().map(|change| change.path.clone()).collect::<Vec<_>>(),
+        paths.iter().map(name).collect::<Vec<_>>()
+    );
+    paths.iter().for_each(|path| assert_eq!(earlier(&checkpoint, path), "one\n"));
+    checkpoint.reject_entries(&changes).unwrap();
+    paths.iter().for_each(|path| assert_eq!(fs::read(tree.path(path)).unwrap(), b"one\n"));
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn only_what_git_lacks_is_copied_and_for_the_owner_only() {
     let tree =
         repository(&[("same", "one\n"), ("saved again", "one\n"), ("crlf", "one\n"), ("dirty", "one\n")]);
     for (name, text) in [("saved again", "one\n"), ("crlf", "one\r\n"), ("dirty", "12345"), ("new", "67")] {
         tree.write(name, text);
     }
-    // The copies have no name, so they can only be found among the open files.
-    let copies = || {
-        let open = fs::read_dir("/proc/self/fd").unwrap().flatten().map(|entry| entry.path());
-        let ours =
-            open.filter(|file| fs::read_link(file).is_ok_and(|target| target.starts_with(&tree.state)));
-        ours.map(|file| fs::metadata(file).unwrap())
-            .map(|file| (file.len(), file.mode() & 0o777))
-            .collect::<Vec<_>>()
-    };
+    let _checkpoint = take(&tree);
+    assert_eq!(copies(&tree), [2, 5]);
+    for entry in walkdir::WalkDir::new(&tree.state).into_iter().flatten() {
+        assert_eq!(entry.path().symlink_metadata().unwrap().mode() & 0o077, 0, "{entry:?}");
+    }
+}
+
+#[test]
+fn a_link_is_rejected_without_touching_what_it_leads_to() {
+    let tree = repository(&[("AGENTS.md", "Rules.\n"), ("was a file", "Mine.\n"), ("hard", "Hard.\n")]);
+    tree.link("was a link", "AGENTS.md");
+    tree.link("moved", "AGENTS.md");
+    let (checkpoint, before) = (take(&tree), contents(&tree));
+    for name in ["was a file", "was a link", "moved", "hard"] {
+        fs::remove_file(tree.path(name)).unwrap();
+    }
+    tree.link("CLAUDE.md", "AGENTS.md");
+    tree.link("was a file", "AGENTS.md");
+    tree.link("moved", "nowhere");
+    tree.write("was a link", "Text.\n");
+    fs::hard_link(tree.path("AGENTS.md"), tree.path("hard")).unwrap();
+    let changed = contents(&tree);
+    let expected = [
+        "CLAUDE.md added (link) 1:+1-0",
+        "hard 1:+1-1",
+        "moved modified (link) 1:+1-1",
+        "was a file made a link 1:+1-1",
+        "was a link no longer a link 1:+1-1",
+    ];
+    assert_eq!(listed(&checkpoint), expected);
+    checkpoint.reject_entries(&checkpoint.entries(&checkpoint.scope)).unwrap();
+    assert_eq!(contents(&tree), before);
+    checkpoint.undo().unwrap();
+    assert_eq!(contents(&tree), changed);
+}
+
+#[test]
+fn a_mode_and_a_hunk_are_rejected_apart_and_the_file_keeps_its_inode() {
+    let tree = repository(&[("a", "one\n")]);
+    tree.chmod("a", 0o640);
     let checkpoint = take(&tree);
-    assert_eq!(copies(), [(7, 0o600)]);
-    drop(checkpoint);
-    assert_eq!(copies(), []);
+    tree.write("a", "two\n");
+    tree.chmod("a", 0o750);
+    let state =
+        || tree.path("a").metadata().map(|file| (tree.read("a"), file.mode() & 0o777, file.ino())).unwrap();
+    let (inode, entries) = (state().2, checkpoint.entries(&checkpoint.scope));
+    checkpoint.reject_entries(&entries[..1]).unwrap();
+    assert_eq!(state(), ("two\n".into(), 0o640, inode));
+    checkpoint.undo().unwrap();
+    checkpoint.reject_entries(&entries[1..]).unwrap();
+    assert_eq!(state(), ("one\n".into(), 0o750, inode));
 }
 
 #[test]
@@ -143,6 +190,6 @@ fn a_partial_clone_is_never_made_to_fetch() {
 
     let checkpoint = take(&tree);
     tree.write("a", "two\n");
-    assert_eq!(earlier(&checkpoint, "a").unwrap(), "one\n");
+    assert_eq!(earlier(&checkpoint, "a"), "one\n");
     assert!(snapshot(&tree.outside).is_empty());
 }

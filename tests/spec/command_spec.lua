@@ -105,7 +105,7 @@ describe("the plugin", function()
       ["F1 map now"] = "`:F1 map` doesn't take now",
       ["F1 stop"] = "No agent is running",
       ["F1 send nonsense"] = "no prompt named nonsense",
-      ["F1 review all"] = "takes accept, restore, or nothing",
+      ["F1 review accept all"] = "doesn't take all",
     }) do
       nvim:cmd(command)
       nvim:wait_message(message)

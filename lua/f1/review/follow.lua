@@ -1,26 +1,49 @@
 -- Keeps a session's review in step with its turns, and shows the edits that it proposes.
 local async = require("f1.core.async")
-local checkpoint = require("f1.review.checkpoint")
-local core = require("f1.core")
 local proposal = require("f1.review.proposal")
+local turns = require("f1.review.turns")
 
 local M = {}
 
+-- A turn that shows this soon after Enter began with that Enter.
+local ENTER_MS = 2000
+
+local is_pruned = false
+
 ---@param session f1.Session
 function M.attach(session)
-  session.review_tasks = {}
+  local record = session.record
   session:snapshot(function()
-    async.await(function(done)
-      checkpoint.take(session, done)
+    turns.begin(record)
+    session:remember({ review = record.review })
+    if not is_pruned then
+      is_pruned = true
+      async.run(turns.prune)
+    end
+  end)
+  -- Until the agent has been idle, a turn can only be for a task in its arguments.
+  ---@type number?
+  local launched_at = #record.args > 0 and async.now() or nil
+  session:on("state", function()
+    launched_at = session.state ~= "idle" and launched_at or nil
+  end)
+  session:on("turn_start", function()
+    local enter = session.machine.submitted_at
+    local moment = launched_at or (enter and async.now() - enter < ENTER_MS and enter or nil)
+    session:snapshot(function()
+      turns.turn_started(record, moment)
     end)
   end)
-  session:on("close", function()
-    session.forgotten = true
-    core.cancel(session.review_tasks)
-    checkpoint.drop(session)
+  session:on("edit", function(path)
+    async.run(turns.edited, record, path)
   end)
   session:on("turn_end", function()
-    session:emit("turn_summary")
+    async.run(function()
+      session:emit("turn_summary", turns.turn_ended(record))
+    end)
+  end)
+  session:on("news", function()
+    return turns.take_news(record)
   end)
   session:on("proposal", function(proposed)
     proposal.show(session, proposed)

@@ -1,210 +1,248 @@
--- `:F1 review`: every change since the checkpoint in the quickfix list, and each file beside its
--- earlier self. It has a tab of its own, so that closing it gives the user their layout back.
-local actions = require("f1.actions")
+-- `:F1 review` and all that follows it. These run inside `async.run`, and may raise.
 local async = require("f1.core.async")
-local checkpoint = require("f1.review.checkpoint")
-local core = require("f1.core")
+local buffers = require("f1.review.buffers")
+local choose = require("f1.review.choose")
+local comments = require("f1.review.comments")
+local history = require("f1.review.history")
+local list = require("f1.review.list")
 local notify = require("f1.core.notify")
-local project = require("f1.core.project")
-local reload = require("f1.editor.reload")
+local proposal = require("f1.review.proposal")
+local saving = require("f1.review.saving")
+local sessions = require("f1.session")
+local tab = require("f1.review.tab")
+local turns = require("f1.review.turns")
 
 local M = {}
 
--- Neovim makes a buffer for each file in the list, which takes time.
-local FILES_PER_STEP = 50
+---A command, and where the cursor was when it was given.
+---@class f1.ReviewCall
+---@field name? string a session's
+---@field is_turn boolean
+---@field remark string
+---@field entries? { path: string, key: string }[] when it was in the list
+---@field buf integer
+---@field first integer
+---@field last integer
+---@field has_range boolean
+---@field is_in_review boolean
 
----@class f1.Change
----@field path string from the root
----@field kind "added"|"modified"|"deleted"
----@field binary boolean
----@field hunks { line: integer, added: integer, removed: integer, text: string }[]
+---@type f1.Review? the last that was opened; its list outlives its tab
+local opened
 
----@class f1.Review
----@field session f1.Session
----@field changes table<string, f1.Change> by path
----@field file_win integer
----@field earlier_win? integer
-
----@type f1.Review? the one that is open
-local review
-
+---Brings the list and the diff up to date with the history.
 ---@param root string
----@param change f1.Change
----@return vim.quickfix.entry[]
-local function entries_for(root, change)
-  local filename, entries = vim.fs.joinpath(root, change.path), {}
-  for _, hunk in ipairs(change.hunks) do
-    local what = change.kind == "modified" and "" or change.kind .. " "
-    local text = ("%s+%d -%d  %s"):format(what, hunk.added, hunk.removed, vim.trim(hunk.text))
-    table.insert(entries, { filename = filename, lnum = hunk.line, text = text })
-  end
-  local whole =
-    { filename = filename, lnum = 1, text = change.kind .. (change.binary and " (binary or too large)" or "") }
-  return #entries > 0 and entries or { whole }
-end
-
----Neovim reads the bytes from a file, so that it decodes them as it did the current version.
----@param buf integer
----@param bytes string
-local function fill(buf, bytes)
-  local path = vim.fn.tempname()
-  local file = assert(io.open(path, "wb"))
-  file:write(bytes)
-  file:close()
-  vim.api.nvim_buf_call(buf, function()
-    vim.cmd("silent noautocmd keepalt 0read ++edit " .. vim.fn.fnameescape(path) .. " | silent $delete _")
-  end)
-  vim.fn.delete(path)
-end
-
----@param win integer?
----@return boolean
-local function is_open(win)
-  return win ~= nil and vim.api.nvim_win_is_valid(win)
-end
-
----Puts the earlier self of the file that the review shows beside it.
----@param current f1.Review
-local function show_earlier(current)
-  local buf = vim.api.nvim_win_get_buf(current.file_win)
-  local path = project.relative(current.session.root, vim.api.nvim_buf_get_name(buf))
-  local change = current.changes[path]
-  local bytes = change and not change.binary and (core.await(checkpoint.of(current.session):earlier(path)) or "")
-  if not is_open(current.file_win) or vim.api.nvim_win_get_buf(current.file_win) ~= buf then
-    return -- the user has moved on
-  end
-  vim.api.nvim_win_call(current.file_win, function()
-    vim.cmd("diffoff!")
-  end)
-  if is_open(current.earlier_win) then
-    vim.api.nvim_win_close(current.earlier_win, true)
-  end
-  if not bytes then
+---@param moves_on? boolean to the next change, once the file has none left
+local function refresh(root, moves_on)
+  if not opened or opened.root ~= root or vim.fn.getqflist({ id = opened.list }).id == 0 then
     return
   end
-
-  local earlier = vim.api.nvim_create_buf(false, true)
-  vim.bo[earlier].modeline = false
-  fill(earlier, bytes)
-  vim.bo[earlier].bufhidden, vim.bo[earlier].modifiable = "wipe", false
-  vim.bo[earlier].filetype = vim.bo[buf].filetype
-  vim.b[earlier].f1_root = current.session.root
-  vim.api.nvim_buf_set_name(earlier, "f1://earlier/" .. path)
-  current.earlier_win = vim.api.nvim_open_win(earlier, false, { split = "left", win = current.file_win })
-  for _, win in ipairs({ current.earlier_win, current.file_win }) do
-    vim.api.nvim_win_call(win, vim.cmd.diffthis)
+  local count = list.fill(opened)
+  tab.show()
+  if moves_on and count and count > 0 and vim.fn.getqflist({ id = 0 }).id == opened.list then
+    tab.go_to_entry()
   end
 end
 
-local function close()
-  local tab = review and is_open(review.file_win) and vim.api.nvim_win_get_tabpage(review.file_win)
-  review = nil
-  if tab then
-    vim.api.nvim_win_call(vim.api.nvim_tabpage_get_win(tab), function()
-      vim.cmd("diffoff!")
-    end)
-    pcall(vim.cmd.tabclose, vim.api.nvim_tabpage_get_number(tab)) -- it may be the last
+turns.on_change = function(root)
+  if tab.is_open() then
+    async.run(refresh, root)
   end
 end
 
----@param session f1.Session
----@param changes f1.Change[]
-local function open_tab(session, changes)
-  close()
-  vim.cmd.tabnew()
-  vim.bo.bufhidden = "wipe"
-  vim.cmd.tcd(vim.fn.fnameescape(session.root))
-  local current = { session = session, changes = {}, file_win = vim.api.nvim_get_current_win() }
-  for _, change in ipairs(changes) do
-    current.changes[vim.fs.normalize(change.path, { expand_env = false })] = change
+---@param call f1.ReviewCall
+---@return f1.Review
+local function review_of(call)
+  local here = call.is_in_review and opened or nil
+  if here and not call.name and (not call.is_turn or here.scope.turn) then
+    return here
+  elseif here and not call.name and here.scope.session then
+    return vim.tbl_extend("force", here, { scope = { turn = here.scope.session } })
   end
-  review = current
-
-  local group = vim.api.nvim_create_augroup("f1.review", {})
-  local function on(event, callback)
-    vim.api.nvim_create_autocmd(event, {
-      group = group,
-      callback = function(args)
-        if review == current and vim.api.nvim_get_current_win() == current.file_win then
-          callback(args)
-        end
-      end,
-    })
-  end
-  on("BufWinEnter", function()
-    async.run(show_earlier, current)
-  end)
-  on("BufWritePre", function(args)
-    vim.fn.mkdir(vim.fs.dirname(args.match), "p") -- a deleted file's folder may be gone too
-  end)
-  vim.cmd("botright copen")
-  vim.api.nvim_set_current_win(current.file_win)
-  -- With 'switchbuf', the list would jump to the tab that the user came from.
-  local switchbuf = vim.o.switchbuf
-  vim.o.switchbuf = "uselast"
-  vim.cmd("silent! cfirst")
-  vim.o.switchbuf = switchbuf
+  return choose.review(call.name, call.is_turn, here and here.root)
 end
 
----@return f1.Session
-local function reviewed_session()
-  local here = review
-    and is_open(review.file_win)
-    and vim.api.nvim_win_get_tabpage(review.file_win) == vim.api.nvim_get_current_tabpage()
-  return here and review and review.session or actions.existing()
+---What the cursor or the range means, for the library.
+---@param review f1.Review
+---@param call f1.ReviewCall
+---@return table choice
+local function choice_of(review, call)
+  if call.entries then
+    return #call.entries > 0 and { entries = call.entries } or error("There is no change here.", 0)
+  end
+  local path = buffers.path_of(review.root, call.buf) or error("Go to a change first, in its file or in the list.", 0)
+  return { path = path, first = call.first, last = call.last }
 end
 
-function M.open()
-  local session = reviewed_session()
-  ---@type f1.Change[]
-  local changes = core.await(checkpoint.of(session):changes())
-  reload.now()
-  vim.fn.setqflist({}, " ", { title = "F1 review: " .. session.name })
-  local id = vim.fn.getqflist({ id = 0 }).id
-  for first = 1, #changes, FILES_PER_STEP do
-    local items = {}
-    for _, change in ipairs(vim.list_slice(changes, first, first + FILES_PER_STEP - 1)) do
-      vim.list_extend(items, entries_for(session.root, change))
+---@param entries f1.Entries
+---@return string
+local function describe(entries)
+  local first = entries:page(1, 1)[1]
+  local place = first.last and ("%s:%d"):format(first.path, first.line) or first.path
+  return entries:count() == 1 and "the change to " .. place or history.counted(entries:count(), "change")
+end
+
+---Shows what the library has written, and says so.
+---@param review f1.Review
+---@param outcome { taken: f1.Entries, kept: f1.Entries, paths: table<string, true> }
+---@param format string for what was done
+local function report(review, outcome, format)
+  for buf, path in pairs(buffers.loaded(review.root)) do
+    if outcome.paths[path] and not vim.bo[buf].modified then
+      buffers.reread(buf)
     end
-    vim.fn.setqflist({}, "a", { id = id, items = items })
-    async.sleep(0)
   end
-  if #changes == 0 then
-    close()
-    return notify.info("Nothing has changed.")
+  refresh(review.root, true)
+  local done = outcome.taken:count() > 0 and format:format(describe(outcome.taken)) .. " " or ""
+  if outcome.kept:count() > 0 then
+    notify.warn("%sF1 left %s, in which someone else has or may have a hand.", done, describe(outcome.kept))
+  else
+    notify.info("%s", vim.trim(done))
   end
-  open_tab(session, changes)
 end
 
----Makes the project as it is now the checkpoint.
-function M.accept()
-  local session = reviewed_session()
-  checkpoint.of(session)
-  local err = async.await(function(done)
-    checkpoint.take(session, done)
+---@type table<string, fun(call: f1.ReviewCall)>
+local verbs = {}
+
+---@param call f1.ReviewCall
+local function open(call)
+  local review = choose.review(call.name, call.is_turn, call.is_in_review and opened and opened.root or nil)
+  history.queue(review.root, "look")
+  if list.fill(review) == 0 then
+    tab.close()
+    refresh(review.root)
+    return notify.info("Nothing has changed%s.", (review.title:gsub("^F1 review:?", ""):gsub("^ ", " in the work of ")))
+  end
+  opened = review
+  tab.open(review, function()
+    async.run(refresh, review.root)
   end)
-  if err then
-    error(err, 0)
-  end
-  close()
-  if vim.startswith(vim.fn.getqflist({ title = 0 }).title, "F1 review") then
-    vim.fn.setqflist({}, "r", { items = {} })
-  end
-  notify.info("Accepted. The next review starts from here.")
 end
 
----Brings back the deleted file that is open, or that the quickfix list's cursor is on.
-function M.restore()
-  local session = reviewed_session()
-  local item = vim.bo.buftype == "quickfix" and vim.fn.getqflist()[vim.fn.line(".")]
-  local buf = item and item.bufnr or vim.api.nvim_get_current_buf()
-  if review and vim.api.nvim_get_current_win() == review.earlier_win then
-    buf = vim.api.nvim_win_get_buf(review.file_win)
+function verbs.accept(call)
+  local review = review_of(call)
+  for buf, shown in pairs(saving.shown) do
+    if shown.root == review.root and vim.bo[buf].modified then
+      local advice = "Write it to keep what you took back, or `:edit!` it, and then accept."
+      error(("Nothing was accepted, because %s has unsaved changes. %s"):format(shown.path, advice), 0)
+    end
   end
-  local path = project.relative(session.root, vim.api.nvim_buf_get_name(buf))
-  core.await(checkpoint.of(session):restore(path))
-  reload.now()
-  notify.info("Restored %s.", path)
+  history.queue(review.root, "accept")
+  if opened and opened.root == review.root then
+    tab.close()
+    refresh(review.root)
+  end
+  notify.info("Accepted every change in the project. The next review starts from here.")
+end
+
+function verbs.reject(call)
+  local review = review_of(call)
+  local choice = call.is_turn and { all = true } or choice_of(review, call)
+  local outcome = history.queue(review.root, "reject", review.scope, choice, buffers.unsaved(review.root))
+  if outcome.taken:count() + outcome.kept:count() == 0 then
+    return notify.info(call.is_turn and "That turn has no changes left." or "There is no change here.")
+  end
+  report(review, outcome, "Rejected %s. `:F1 review undo` puts that back.")
+end
+
+function verbs.restore(call)
+  local review = review_of(call)
+  local choice = choice_of(review, call)
+  local path = choice.path or choice.entries[1].path
+  if vim.uv.fs_lstat(vim.fs.joinpath(review.root, path)) then
+    error(("%s exists, so it is not restored."):format(path), 0)
+  end
+  local outcome = history.queue(review.root, "reject", review.scope, choice, {})
+  assert(outcome.taken:count() > 0, ("%s was not there when the review began."):format(path))
+  report(review, outcome, ("Restored %s."):format(path):gsub("%%", "%%%%") --[[@as string]])
+end
+
+function verbs.undo(call)
+  local review = review_of(call)
+  local outcome = history.queue(review.root, "undo", buffers.unsaved(review.root))
+  assert(outcome.taken:count() + outcome.kept:count() > 0, "What that rejection took back is there again already.")
+  report(review, outcome, "Put back %s.")
+end
+
+function verbs.comment(call)
+  local review = review_of(call)
+  local choice = choice_of(review, call)
+  local path = choice.path or choice.entries[1].path
+  local comment = history.queue(review.root, "quote", review.scope, path, choice)
+  if not call.entries and (call.has_range or comment.quote == "") then
+    comment.first, comment.last = call.first, call.last
+  end
+  comment.path, comment.remark = path, call.remark
+  if comment.remark == "" then
+    local old = comments.at(review.root, comment)
+    comment.remark = async.await(function(done)
+      vim.ui.input({ prompt = "Comment: ", default = old and old.remark }, done)
+    end)
+  end
+  if comment.remark then
+    comments.set(review.root, comment)
+  end
+end
+
+function verbs.send(call)
+  local review = review_of(call)
+  local function running(ids)
+    return vim.iter(choose.sessions_in(review.root)):rfind(function(session)
+      return not session.ended and (not ids or vim.list_contains(ids, turns.id(session.record)))
+    end)
+  end
+  local chosen = running({ review.scope.session or review.scope.turn })
+  comments.send(review.root, function(comment)
+    local session = call.name and chosen or not call.name and (running(comment.sessions) or chosen or running())
+    return session or error("That agent isn't running. The comments are kept for after `:F1 resume`.", 0)
+  end)
+end
+
+---@param words string[] all that follows `:F1 review`
+---@param range? [integer, integer]
+---@param line? string the same as typed, which keeps a comment's quotes and spaces
+function M.run(words, range, line)
+  local rest = vim.list_slice(words)
+  local name = rest[1] and rest[1] ~= "turn" and not verbs[rest[1]] and table.remove(rest, 1) or nil
+  local is_turn = rest[1] == "turn" and table.remove(rest, 1) ~= nil
+  local verb = table.remove(rest, 1)
+  if (verb and not verbs[verb]) or (#rest > 0 and verb ~= "comment") then
+    error(("`:F1 review` doesn't take %s. See `:help f1-review`."):format(verbs[verb] and rest[1] or verb), 0)
+  elseif #words == 1 and (verb == "accept" or verb == "reject") and proposal.answer(verb) then
+    return
+  end
+  local buf, first, last = tab.place(range)
+  local call = {
+    name = name,
+    is_turn = is_turn,
+    remark = line and (" " .. line):match("%scomment%s+(.-)%s*$") or table.concat(rest, " "),
+    entries = list.has_cursor() and list.chosen(first, last) or nil,
+    buf = buf,
+    first = first,
+    last = last,
+    has_range = range ~= nil,
+    is_in_review = tab.is_current() or list.has_cursor(),
+  }
+  return (verbs[verb] or open)(call)
+end
+
+---@param words string[] those after `:F1 review` that are finished
+---@return string[] candidates for the next
+function M.complete(words)
+  local candidates = {}
+  if words[#words] == "turn" then
+    return { "reject" }
+  elseif #words == 0 then
+    candidates = vim.tbl_keys(verbs)
+    table.sort(candidates)
+    for _, session in ipairs(sessions.all()) do
+      table.insert(candidates, session.record.name)
+    end
+  elseif #words == 1 and not verbs[words[1]] then
+    candidates = { "send" }
+  else
+    return {}
+  end
+  return vim.list_extend({ "turn" }, candidates)
 end
 
 return M
