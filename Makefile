@@ -21,10 +21,10 @@ test-rust:
 
 # ARGS go to busted, for example ARGS=--filter=review.
 test-lua: build
-	@GRAPHIFY_BIN="$(call tool,graphify)" $(BUSTED) $(ARGS) tests/spec
+	@TMUX_BIN="$(call tool,tmux)" GRAPHIFY_BIN="$(call tool,graphify)" $(BUSTED) $(ARGS) tests/spec
 
 test-agents: build
-	@$(SANDBOX) GRAPHIFY_BIN="$(call tool,graphify)" $(BUSTED) $(ARGS) tests/agents
+	@$(SANDBOX) TMUX_BIN="$(call tool,tmux)" GRAPHIFY_BIN="$(call tool,graphify)" $(BUSTED) $(ARGS) tests/agents
 
 lint: export PATH := $(CURDIR)/.tools/lint/bin:$(PATH)
 lint:

@@ -1,6 +1,7 @@
 // F1's hooks for OpenCode, which takes them as a plugin. It speaks to the editor as
 // lua/f1/link/programs/wire.lua does, and nothing here may fail or hold up a turn.
 import { randomBytes } from "node:crypto";
+import { appendFile } from "node:fs";
 import { connect } from "node:net";
 
 const PATIENCE_MS = 500;
@@ -16,7 +17,12 @@ function ask(payload) {
     let timer = setTimeout(finish, PATIENCE_MS);
     let received = "";
     socket.setEncoding("utf8");
-    socket.on("error", () => finish());
+    socket.on("error", () => {
+      // An agent that outlives its editor leaves its reports in a file, for the next editor to read.
+      const missed = JSON.stringify({ event: payload.kind, payload: JSON.stringify({ ...payload, diff: undefined }) });
+      if (process.env.F1_MISSED) appendFile(process.env.F1_MISSED, missed + "\n", { mode: 0o600 }, () => {});
+      finish();
+    });
     socket.on("close", () => finish());
     socket.on("data", (chunk) => {
       const lines = (received + chunk).split("\n");

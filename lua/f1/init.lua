@@ -75,17 +75,35 @@ function M.status()
   return table.concat(parts, " · ")
 end
 
----Builds a project's map. Writes nothing in the project.
----@param options? { root: string?, tokens: integer? }
+---Calls `on_done` with the text of what `build` returns, or with its error.
+---@param build fun(): { text: string }
 ---@param on_done fun(err: string?, text: string?)
-function M.map(options, on_done)
+local function answer(build, on_done)
   vim.validate("on_done", on_done, "function")
   run(function()
-    local ok, result = pcall(require("f1.core.index").on_request, options or {})
+    local ok, result = pcall(build)
     vim.schedule(function()
       on_done(not ok and require("f1.core.notify").cause(result) or nil, ok and result.text or nil)
     end)
   end)
+end
+
+---Builds a project's map. Writes nothing in the project.
+---@param options? { root: string?, tokens: integer? }
+---@param on_done fun(err: string?, text: string?)
+function M.map(options, on_done)
+  answer(function()
+    return require("f1.core.index").on_request(options or {})
+  end, on_done)
+end
+
+---Finds the code that a request is about. Writes nothing in the project.
+---@param options { root: string?, query: string, chars: integer? }
+---@param on_done fun(err: string?, text: string?)
+function M.find(options, on_done)
+  answer(function()
+    return (require("f1.core.index").find_on_request(options or {}))
+  end, on_done)
 end
 
 return M

@@ -31,6 +31,9 @@ local function release(launch, hold)
     return other ~= hold
   end, launch.holds)
   if hold then
+    if #launch.holds == 0 and launch.before_release then
+      launch.before_release()
+    end
     files.cleanup(hold)
   end
 end

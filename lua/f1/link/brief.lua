@@ -7,8 +7,8 @@ local view = require("f1.link.view")
 
 local M = {}
 
--- Claude Code takes 10,000 characters from a hook, and counts some as two.
-local MOST_CHARS = 9900
+-- Claude Code takes 10,000 characters from a hook. This leaves room for a line on where the paths start.
+local MOST_CHARS, LEAST_CHARS = 9950, 1000
 
 ---@type table<integer, table> by the session's id: the code that its conversation has
 local seen = {}
@@ -49,8 +49,8 @@ end
 ---@return string? text nil when it has nothing worth saying
 function M.for_hook(launch, prompt, taken, patience_ms)
   local mode = launch.session.record.mode
-  local chars = MOST_CHARS - taken - #launch.call.root - 40
-  if index.find and options.get().brief and (mode == "smart" or mode == "direct") and chars > 0 then
+  local chars = MOST_CHARS - taken - #launch.call.root
+  if options.get().brief and (mode == "smart" or mode == "direct") and chars >= LEAST_CHARS then
     return ask(launch, { query = prompt, chars = chars, unasked = true, patience_ms = patience_ms })
   end
 end

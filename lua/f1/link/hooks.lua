@@ -2,6 +2,7 @@
 local async = require("f1.core.async")
 local brief = require("f1.link.brief")
 local core = require("f1.core")
+local index = require("f1.core.index")
 local instructions = require("f1.launch.instructions")
 local notify = require("f1.core.notify")
 local proposals = require("f1.link.proposals")
@@ -39,7 +40,13 @@ Hooks.__index = Hooks
 ---@return f1.Hooks
 function M.new(launch, link, parts)
   local fields = { launch = launch, link = link, parts = parts, occasions = {}, unsent = {} }
-  fields.proposals = proposals.new(launch.session, link)
+  local session = launch.session
+  fields.proposals = proposals.new(session, link)
+  session:on("turn_end", function()
+    if not session.ended then
+      index.catch_up(session.record.root, session.settings)
+    end
+  end)
   return setmetatable(fields, Hooks)
 end
 
@@ -147,15 +154,26 @@ function Hooks:texts_for(event, report, is_priming)
   return (hooks == 1 and #texts > 1) and { table.concat(texts, "\n\n") } or texts
 end
 
+---Takes in what a hook said. It also serves for those that spoke while no editor was there.
+---@param event string
+---@param json string
+---@return f1.Report
+---@return table payload
+---@return boolean is_priming it reports F1's own prompt
+function Hooks:catch_up(event, json)
+  local payload = vim.json.decode(json, { luanil = { object = true } })
+  local report = self.link.read(event, payload) or { kind = "other" }
+  local is_priming = report.prompt ~= nil and core.lib().is_priming(report.prompt)
+  self:note(report, is_priming)
+  return report, payload, is_priming
+end
+
 ---@private
 ---@param request table
 ---@param caller f1.Caller
 ---@return string[] texts
 function Hooks:handle(request, caller)
-  local payload = vim.json.decode(request.payload, { luanil = { object = true } })
-  local report = self.link.read(request.event, payload) or { kind = "other" }
-  local is_priming = report.prompt ~= nil and core.lib().is_priming(report.prompt)
-  self:note(report, is_priming)
+  local report, payload, is_priming = self:catch_up(request.event, request.payload)
   self.proposals:on_report(report, payload, caller)
   if not report.listens or caller.gone then
     return {}

@@ -24,7 +24,7 @@ local function describe_editor(launch, deny)
     table.insert(lines, ("Selection: %s:%d-%d"):format(seen.file, first, last))
     local selected =
       vim.fn.getbufline(vim.fn.bufadd(root .. "/" .. seen.file), first, math.min(last, first + MOST_SELECTED_LINES))
-    for offset, line in ipairs(selected) do
+    for offset, line in ipairs(vim.split(index.redact(table.concat(selected, "\n"), seen.file), "\n")) do
       table.insert(lines, ("%d\t%s"):format(first + offset - 1, line))
     end
   end
@@ -33,11 +33,11 @@ local function describe_editor(launch, deny)
       local buf = vim.fn.bufadd(root .. "/" .. path)
       table.insert(lines, ("Open: %s%s"):format(path, vim.bo[buf].modified and " (unsaved changes)" or ""))
       for _, item in ipairs(view.diagnostics(buf, path == seen.file and seen.line or 1)) do
-        table.insert(lines, ("  %s:%d %s"):format(path, item.line, item.text))
+        table.insert(lines, ("  %s:%d %s"):format(path, item.line, index.redact(item.text)))
       end
     end
   end
-  return #lines > 0 and index.redact(table.concat(lines, "\n")) or "No file of this project is open."
+  return #lines > 0 and table.concat(lines, "\n") or "No file of this project is open."
 end
 
 ---@type table<string, fun(launch: f1.Launch, deny: string[], arguments: table): string>

@@ -53,10 +53,11 @@ end
 ---@return f1.Edit
 local function patched(path, hunks)
   local function apply(text)
-    local lines, result, next_line = text == "" and {} or vim.split(text:gsub("\n$", ""), "\n"), {}, 1
+    local lines, result, next_line = vim.split(text, "\n", { plain = true }), {}, 1
     for _, hunk in ipairs(hunks) do
       local from = hunk.after and locate(lines, { hunk.after }, next_line) or math.max(hunk.line or 1, next_line)
-      local start = (#hunk.old == 0 and not hunk.line) and #lines + 1 or locate(lines, hunk.old, from)
+      local at_end = lines[#lines] == "" and #lines or #lines + 1
+      local start = (#hunk.old == 0 and not hunk.line) and at_end or locate(lines, hunk.old, from)
       if not start then
         return nil
       end
@@ -64,7 +65,7 @@ local function patched(path, hunks)
       next_line = start + #hunk.old
     end
     vim.list_extend(result, lines, next_line)
-    return #result > 0 and table.concat(result, "\n") .. "\n" or ""
+    return table.concat(result, "\n")
   end
   return { path = path, apply = apply }
 end

@@ -7,9 +7,10 @@
 ---@param request table
 ---@param patience_ms integer
 ---@return any result nil if the editor is gone, busy or slow
+---@return boolean gone
 return function(request, patience_ms)
   local pipe, timer = assert(vim.uv.new_pipe()), assert(vim.uv.new_timer())
-  local chunks, result, done = {}, nil, false
+  local chunks, result, done, gone = {}, nil, false, false
   local function finish()
     done = true
   end
@@ -33,9 +34,11 @@ return function(request, patience_ms)
   end
 
   request.key = os.getenv("F1_LINK_ID")
+  vim.uv.update_time() -- the loop's clock stands still while the server waits for its input
   timer:start(patience_ms, 0, finish)
   pipe:connect(os.getenv("F1_LINK") or "", function(err)
     if err then
+      gone = true
       return finish()
     end
     pipe:read_start(on_data)
@@ -46,5 +49,5 @@ return function(request, patience_ms)
   end
   pipe:close()
   timer:close()
-  return result
+  return result, gone
 end
