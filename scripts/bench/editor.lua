@@ -9,12 +9,7 @@ local files = require("support.files")
 local RUNS, LAUNCHES, STREAM_SECONDS, IDLE_SECONDS = 5, 200, 60, 10
 local ON_SCREEN, STARTED = "vim.fn.bufwinid(session.buf) > 0", "vim.bo[session.buf].buftype == 'terminal'"
 local SENT = "#require('f1.session').all()[1].queue == 0"
-local scratch = vim.fn.tempname()
-
-local function run(...)
-  local result = vim.system({ ... }):wait()
-  assert(result.code == 0, result.stderr)
-end
+local scratch, run = vim.fn.tempname(), report.run
 
 local function start(options)
   local nvim = report.add_probe(editor.start(options))
@@ -24,13 +19,6 @@ end
 
 local function time(nvim, command, ...)
   return nvim:get("probe.time(...)", command, { ... })
-end
-
-local function make_large()
-  local root = scratch .. "/large"
-  local make = "import sys, pathlib, map_synthetic as m; m.write_project(pathlib.Path(sys.argv[1]), 100_000)"
-  run("env", "PYTHONPATH=scripts/bench", "python3", "-c", make, root)
-  return root
 end
 
 -- One session's worth of every call. `note(name, result)` takes each figure.
@@ -178,17 +166,7 @@ local function memory()
   editor.stop_all()
 end
 
-local projects = { { name = "3 files", root = files.project(scratch .. "/small") } }
-for _, repository in ipairs(arg) do
-  local root = ("%s/%d"):format(scratch, #projects)
-  run("git", "clone", "-q", repository, root)
-  local count = select(2, files.git(root, "ls-files"):gsub("\n", ""))
-  table.insert(projects, { name = ("%s, %d files"):format(vim.fs.basename(repository), count), root = root })
-end
-if not vim.env.QUICK then
-  table.insert(projects, { name = "100,000 files", root = make_large() })
-end
-calls(projects)
+calls(report.projects(scratch))
 
 report.header("", "")
 start_up()

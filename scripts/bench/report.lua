@@ -1,8 +1,31 @@
--- What the benchmarks share: the probe, and Markdown tables.
+-- What the benchmarks share: the projects, the probe, and Markdown tables.
 local M = {}
 
 package.path = "tests/?.lua;" .. package.path
 io.stdout:setvbuf("line")
+
+function M.run(...)
+  local result = vim.system({ ... }):wait()
+  assert(result.code == 0, result.stderr)
+end
+
+-- A small project, a clone of each repository in the arguments, and unless QUICK is set one of 100,000 files.
+function M.projects(scratch)
+  local files = require("support.files")
+  local projects = { { name = "3 files", root = files.project(scratch .. "/small") } }
+  for _, repository in ipairs(arg) do
+    local root = ("%s/%d"):format(scratch, #projects)
+    M.run("git", "clone", "-q", repository, root)
+    local count = select(2, files.git(root, "ls-files"):gsub("\n", ""))
+    table.insert(projects, { name = ("%s, %d files"):format(vim.fs.basename(repository), count), root = root })
+  end
+  if not vim.env.QUICK then
+    local make = "import sys, pathlib, map_synthetic as m; m.write_project(pathlib.Path(sys.argv[1]), 100_000)"
+    M.run("env", "PYTHONPATH=scripts/bench", "python3", "-c", make, scratch .. "/large")
+    table.insert(projects, { name = "100,000 files", root = scratch .. "/large" })
+  end
+  return projects
+end
 
 function M.add_probe(nvim)
   nvim:lua("_G.probe = dofile(...)", vim.fn.getcwd() .. "/scripts/bench/probe.lua")

@@ -119,7 +119,7 @@ for _, name in ipairs({ "claude", "codex", "opencode", "copilot" }) do
         many[("lib/part%d.js"):format(number % 400)] = (many[("lib/part%d.js"):format(number % 400)] or "")
           .. ("export function aFunctionWithALongName%d() {}\n"):format(number)
       end
-      local nvim = real.start(name, { files = many, setup = { map_tokens = name == "claude" and 6000 or 20000 } })
+      local nvim = real.start(name, { files = many, setup = { map_tokens = 20000 } })
       files.script(nvim.dir .. "/bin/graphify", "sleep 29")
       nvim:cmd("F1 " .. name)
       if name == "codex" then

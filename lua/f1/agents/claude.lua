@@ -5,7 +5,7 @@ local shapes = require("f1.agents.common.shapes")
 
 local EVENTS = { "SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "StopFailure" }
 -- Claude Code takes 10,000 characters from a hook, and several hooks add up.
-local HOOK_BYTES, MOST_PROMPT_HOOKS = 10000, 4
+local HOOK_BYTES = 10000
 local A_DAY = 86400
 local MANAGED = vim.fn.has("mac") == 1 and "/Library/Application Support/ClaudeCode"
   or vim.fn.has("win32") == 1 and "C:/Program Files/ClaudeCode"
@@ -16,7 +16,7 @@ local MANAGED = vim.fn.has("mac") == 1 and "/Library/Application Support/ClaudeC
 ---@return integer hooks
 ---@return integer bytes
 local function capacity(event, parts)
-  local counts = { SessionStart = parts, UserPromptSubmit = math.min(parts + 1, MOST_PROMPT_HOOKS) }
+  local counts = { SessionStart = parts, UserPromptSubmit = parts + 1 }
   return counts[event] or 1, HOOK_BYTES
 end
 
@@ -29,6 +29,8 @@ local function connect(call, setup)
     local commands = {}
     for number = 1, (capacity(event, setup.parts)) do
       local command = ('"$F1_NVIM" -l "$F1_HOOK" %s %d'):format(event, number)
+      -- Most prompts need only the first, so the others end before they have started Neovim.
+      command = (event == "UserPromptSubmit" and number > 1) and '[ ! -e "$F1_OWED" ] || ' .. command or command
       -- A request to edit waits for as long as its dialog is up. The hook limits its other waits itself.
       commands[number] = { type = "command", command = command, timeout = A_DAY }
     end

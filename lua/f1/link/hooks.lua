@@ -12,6 +12,8 @@ local M = {}
 -- A prompt waits this long for its brief and its snapshot, and instructions for a map that is in time.
 local PROMPT_PATIENCE_MS, MAP_PATIENCE_MS, SLACK_MS = 300, 3000, 300
 local REQUEST_CHARS = 200
+-- This file exists while instructions may have to go with a prompt. A hook can test it without asking the editor.
+local OWED = "owed"
 
 ---@type table<string, f1.Activity>
 local ACTIVITIES = { prompt = "working", permission = "blocked", stop = "idle" }
@@ -41,6 +43,7 @@ Hooks.__index = Hooks
 function M.new(launch, link, parts)
   local fields = { launch = launch, link = link, parts = parts, occasions = {}, unsent = {} }
   local session = launch.session
+  launch.call.env.F1_OWED = session:write_file(OWED, "")
   fields.proposals = proposals.new(session, link)
   session:on("turn_end", function()
     if not session.ended then
@@ -73,6 +76,7 @@ function Hooks:forget()
   local launch, mode = self.launch, self.launch.session.record.mode
   launch.owed = (mode == "smart" or mode == "direct") and not (launch.lasting.rules and launch.lasting.map)
   self.unsent = {}
+  launch.session:write_file(OWED, "")
   brief.forget(launch.session)
 end
 
@@ -95,6 +99,9 @@ function Hooks:note(report, is_priming)
     session:remember({
       request = vim.fn.strcharpart(vim.trim(report.prompt:sub(1, 4 * REQUEST_CHARS)), 0, REQUEST_CHARS),
     })
+  end
+  if report.kind == "stop" and not self.launch.owed and #self.unsent == 0 then
+    vim.uv.fs_unlink(session.scratch .. "/" .. OWED)
   end
   for _, path in ipairs(report.edited or {}) do
     session:emit("edit", vim.fn.isabsolutepath(path) == 1 and path or (report.cwd or session.record.dir) .. "/" .. path)
@@ -146,12 +153,14 @@ function Hooks:texts_for(event, report, is_priming)
     self.unsent = split(instructions.missing(launch) .. origin, bytes)
   end
 
-  local texts = {}
-  while self.unsent[1] and (bytes == math.huge or #texts < hooks - math.min(#own, 1)) do
+  local texts = { #own > 0 and table.concat(own, "\n\n") or nil }
+  if bytes == math.huge and self.unsent[1] then
+    return { table.concat({ table.remove(self.unsent), texts[1] }, "\n\n") }
+  end
+  while self.unsent[1] and #texts < hooks do
     table.insert(texts, table.remove(self.unsent, 1))
   end
-  texts[#texts + 1] = #own > 0 and table.concat(own, "\n\n") or nil
-  return (hooks == 1 and #texts > 1) and { table.concat(texts, "\n\n") } or texts
+  return texts
 end
 
 ---Takes in what a hook said. It also serves for those that spoke while no editor was there.
