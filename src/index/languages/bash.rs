@@ -3,13 +3,13 @@
 use tree_sitter::Node;
 
 use crate::index::file::split;
-use crate::index::syntax::{ByPath, Extractor, Import, Language, Lookup, QUOTES, Syntax, rules};
+use crate::index::syntax::{ByPath, Extractor, Import, Kind, Language, Lookup, QUOTES, Syntax, rules};
 
 pub const BASH: Language =
     Language { interpreters: "sh bash dash", ..Language::new("Bash", "sh bash", SYNTAX) };
 
 const SYNTAX: Syntax = Syntax {
-    definitions: &[("function_definition", rules::function)],
+    definitions: &[("function_definition", rules::function), ("word", lone_head)],
     uses: &[("command", source)],
     may_use: |code| code.contains("source ") || code.contains(". "),
     is_public: |it| !it.name.starts_with('_'),
@@ -24,6 +24,17 @@ const LOOKUP: ByPath = ByPath {
         modules.file(folder, import).or_else(|| modules.named(folder, import))
     },
 };
+
+/// Of a function with syntax that the grammar lacks, only the head is left.
+fn lone_head(extractor: &mut Extractor, node: Node) -> bool {
+    let after = extractor.between(node.end_byte(), usize::MAX);
+    let is_head = !extractor.is_in_function() && after.trim_start_matches(' ').starts_with("()");
+    if let Some(error) = is_head.then(|| node.parent()).flatten().filter(Node::is_error) {
+        let whole = if rules::lines(error).0 == rules::lines(node).0 { error } else { node };
+        extractor.add_leaf(whole, node, ("", extractor.text(node)), Kind::Function);
+    }
+    false
+}
 
 fn source(extractor: &mut Extractor, node: Node) -> bool {
     let code = extractor.text(node);

@@ -103,8 +103,11 @@ fn specifier(extractor: &mut Extractor, node: Node) -> bool {
 }
 
 fn typedef(extractor: &mut Extractor, node: Node) -> bool {
-    let name = node.child_by_field_name("declarator").map(|it| innermost(it).0);
-    extractor.define(node, name, Kind::Type)
+    let mut cursor = node.walk();
+    let mut names = node.children_by_field_name("declarator", &mut cursor).map(|it| innermost(it).0);
+    let first = names.next();
+    names.for_each(|name| extractor.add_leaf(name, name, ("", extractor.text(name)), Kind::Type));
+    extractor.define(node, first, Kind::Type)
 }
 
 /// A name sits inside its pointers and parameters. Also says whether there were parameters.
@@ -123,14 +126,21 @@ fn innermost(mut node: Node) -> (Node, bool) {
 /// `Q_OBJECT` on a line of its own, `class EXPORT Name`, `void f() REQUIRES(lock) {` and Qt's `slots`.
 fn without_macros(text: &str) -> Cow<'_, [u8]> {
     let mut code = Cow::from(text.as_bytes());
-    let (mut start, mut previous) = (0, "");
+    let (mut start, mut previous, mut in_macro) = (0, "", false);
     for line in text.split_inclusive('\n') {
         let trimmed = line.trim();
-        if !previous.ends_with('\\')
-            && let Some(found) = stray_macro(previous, trimmed)
-        {
-            let at = found.as_ptr().addr() - line.as_ptr().addr() + start;
-            blank(&mut code.to_mut()[at..at + found.len()]);
+        let place = |part: &str| {
+            let at = start + part.as_ptr().addr() - line.as_ptr().addr();
+            at..at + part.len()
+        };
+        if previous.ends_with('\\') {
+            // A comment within a macro ends the macro for the grammar, so its slashes must go.
+            if in_macro && trimmed.contains("/*") {
+                code.to_mut()[place(trimmed)].iter_mut().filter(|it| **it == b'/').for_each(|it| *it = b' ');
+            }
+        } else {
+            in_macro = trimmed.starts_with('#');
+            stray_macro(previous, trimmed).into_iter().for_each(|it| blank(&mut code.to_mut()[place(it)]));
         }
         (start, previous) = (start + line.len(), trimmed);
     }
@@ -158,9 +168,12 @@ fn stray_macro<'a>(previous: &str, line: &'a str) -> Option<&'a str> {
                 after.starts_with(is_word) && !after.starts_with("final") && !after.contains(['(', ';', '='])
             }),
             None => {
-                let after = line.split_once(") ")?.1;
+                let after =
+                    line.split_once(") ").map(|it| it.1).or(previous.ends_with(')').then_some(line))?;
                 let after = after.strip_prefix("const ").unwrap_or(after);
-                macro_at(after).filter(|it| after[it.len()..].trim_start() == "{")
+                let found = macro_at(after).filter(|it| after[it.len()..].trim_start().starts_with('{'));
+                // At the start of a line it may as well be a loop, such as `FOR_EACH(item) {`.
+                found.filter(|it| after.len() < line.len() || it.contains("LOCK") || it.contains("REQUIRE"))
             }
         },
     }

@@ -43,7 +43,9 @@ pub const fn syntax(grammar: LanguageFn) -> Syntax {
             (
                 "function_declaration generator_function_declaration function_signature method_definition \
                  abstract_method_signature",
-                rules::function,
+                |it, node| {
+                    node.child_by_field_name("name").is_none_or(|name| define(it, node, name, Kind::Function))
+                },
             ),
             (
                 "class_declaration abstract_class_declaration class interface_declaration type_alias_declaration \
@@ -163,7 +165,9 @@ fn binding(extractor: &mut Extractor, node: Node) -> bool {
         export_words(extractor, value);
     }
     let kind = match unwrapped(value).kind() {
-        _ if path.rsplit('.').next().is_some_and(|last| lists(ITSELF, last)) => return true,
+        _ if node.kind() != "pair" && path.rsplit('.').next().is_some_and(|last| lists(ITSELF, last)) => {
+            return true;
+        }
         "class" => Kind::Type,
         kind if lists(LAMBDAS, kind) => Kind::Function,
         // In a table, the functions that calls make are mostly validators and the like.
@@ -173,8 +177,15 @@ fn binding(extractor: &mut Extractor, node: Node) -> bool {
         "call_expression" | "new_expression" if is_export || is_exported(node) => Kind::Value,
         _ => return true,
     };
-    let (owner, own) = rules::qualified(path.trim_matches(['"', '\'']), ITSELF).unwrap_or_default();
-    extractor.add(node, name, (owner, own), kind)
+    define(extractor, node, name, kind)
+}
+
+/// The name may be a word, a path or a string. One that is computed names nothing.
+fn define(extractor: &mut Extractor, node: Node, name: Node, kind: Kind) -> bool {
+    match name.kind() {
+        "string" => extractor.add(node, name, ("", extractor.text(name).trim_matches(['"', '\''])), kind),
+        _ => rules::define_qualified(extractor, node, name, kind, ITSELF),
+    }
 }
 
 fn unwrapped(mut value: Node) -> Node {

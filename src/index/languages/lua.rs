@@ -60,12 +60,12 @@ fn binding(extractor: &mut Extractor, node: Node) -> bool {
         "function_call" if wraps_function(value) => Kind::Function,
         _ => Kind::Value,
     };
-    extractor.add(
-        node,
-        name,
-        rules::qualified(path.trim_matches(['"', '\'']), ITSELF).unwrap_or_default(),
-        kind,
-    )
+    match name.kind() {
+        "string" => extractor.add(node, name, ("", path.trim_matches(['"', '\''])), kind),
+        // The key in `[kinds.A] = …` is computed.
+        _ if extractor.text(node).starts_with('[') => extractor.hide(node),
+        _ => rules::define_qualified(extractor, node, name, kind, ITSELF),
+    }
 }
 
 fn wraps_function(call: Node) -> bool {

@@ -44,7 +44,7 @@ fn function(extractor: &mut Extractor, node: Node) -> bool {
 
 fn variable(extractor: &mut Extractor, node: Node) -> bool {
     let name = rules::child(node, "identifier");
-    match rules::child(node, CONTAINERS) {
+    match rules::child(node, CONTAINERS).filter(|it| Some(*it) != node.child_by_field_name("type")) {
         Some(_) => extractor.define(node, name, Kind::Type),
         // The grammar also takes `_ = a;` and `a = b;` for declarations, and `const` may be a local.
         None if extractor.scope().owner.is_empty() => rules::value(extractor, node, name),

@@ -10,7 +10,6 @@ use crate::index::syntax::{Extractor, Language, Outline, Pass, Syntax};
 
 /// Real files take under a second. One that sends the parser round in circles is listed without names.
 const MAX_PARSE_TIME: Duration = Duration::from_secs(20);
-const MAX_MACRO_DEPTH: usize = 3;
 
 /// The parser of one thread.
 pub struct Outliner {
@@ -41,19 +40,16 @@ impl Outliner {
         let started = Instant::now();
         let must_stop = || must_stop() || started.elapsed() > MAX_PARSE_TIME;
 
-        // No ranges mean the whole file. Later rounds take the insides of its macro calls.
-        let mut ranges = Vec::new();
-        for _ in 0..=MAX_MACRO_DEPTH {
-            if self.parser.set_included_ranges(&ranges).is_err() {
-                break;
-            }
+        // No range means the whole file, which comes first.
+        let mut range = None;
+        while self.parser.set_included_ranges(range.as_slice()).is_ok() {
             match parse(&mut self.parser, &code, must_stop) {
                 Some(tree) => pass.read(&tree, &mut extractor),
                 None if started.elapsed() > MAX_PARSE_TIME => break,
                 None => return None,
             }
-            ranges = extractor.take_unparsed();
-            if ranges.is_empty() {
+            range = extractor.next_piece();
+            if range.is_none() {
                 break;
             }
         }

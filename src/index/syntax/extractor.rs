@@ -4,10 +4,13 @@ use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Range};
 
 use super::outline::{Import, Kind, Outline, Symbol};
+use super::spans::{lines, paragraphs};
 use super::words::has_word;
 
 /// Longer ones are generated or mis-parsed.
 const MAX_NAME: usize = 80;
+/// How deep macro calls are followed into each other.
+const MAX_DEPTH: usize = 3;
 
 /// A node that the pass is inside, and that bears on the definitions within it.
 #[derive(Clone, Copy, Default)]
@@ -46,6 +49,13 @@ struct Preamble {
     last: u32,
 }
 
+/// A range of the file to parse on its own.
+struct Piece<'a> {
+    range: Range,
+    scope: Scope<'a>,
+    depth: usize,
+}
+
 pub struct Extractor<'a> {
     pub source: &'a str,
     pub outline: Outline<'a>,
@@ -59,30 +69,38 @@ pub struct Extractor<'a> {
     exports: FxHashSet<&'a str>,
     scopes: Vec<Scope<'a>>,
     preamble: Option<Preamble>,
-    unparsed: Vec<(Range, Scope<'a>)>,
+    pieces: Vec<Piece<'a>>,
+    /// That of the piece being read, or 0 for the whole file.
+    depth: usize,
+    parsed_again_until: usize,
 }
 
 impl<'a> Extractor<'a> {
     pub fn new(source: &'a str, is_public: fn(&Definition) -> bool, may_use: fn(&str) -> bool) -> Self {
-        let (outline, field, skips_next, references, exports, scopes, preamble, unparsed) =
-            Default::default();
         Self {
             source,
-            outline,
-            field,
-            skips_next,
+            outline: Outline::default(),
+            field: "",
+            skips_next: false,
             is_public,
             may_use,
-            references,
-            exports,
-            scopes,
-            preamble,
-            unparsed,
+            references: FxHashSet::default(),
+            exports: FxHashSet::default(),
+            scopes: Vec::new(),
+            preamble: None,
+            pieces: Vec::new(),
+            depth: 0,
+            parsed_again_until: 0,
         }
     }
 
     pub fn finish(self) -> Outline<'a> {
         let mut outline = self.outline;
+        // Of a definition that was parsed twice, the second reading is the better.
+        let mut seen = FxHashSet::default();
+        outline.symbols.reverse();
+        outline.symbols.retain(|symbol| seen.insert(symbol.name.as_ptr()));
+        outline.symbols.reverse();
         outline.symbols.sort_by_key(|symbol| symbol.line);
         for symbol in outline.symbols.iter_mut().filter(|symbol| symbol.owner.is_empty()) {
             symbol.is_public |= self.exports.contains(symbol.name) || self.exports.contains("*");
@@ -123,7 +141,8 @@ impl<'a> Extractor<'a> {
 
     /// Adds the definition at `node`, called by the text of `name`. Returns whether to go into it.
     pub fn define(&mut self, node: Node, name: Option<Node>, kind: Kind) -> bool {
-        name.is_none_or(|name| self.add(node, name, ("", self.text(name)), kind))
+        // Several languages put a keyword in backticks to use it as a name.
+        name.is_none_or(|name| self.add(node, name, ("", self.text(name).trim_matches('`')), kind))
     }
 
     /// The same for a name that is only part of the text `at`. An empty owner means the scope's.
@@ -131,6 +150,9 @@ impl<'a> Extractor<'a> {
         let is_unfit = |c: char| c.is_whitespace() || c.is_control() || "{}\"`".contains(c);
         if matches!(name, "" | "_") || name.len() > MAX_NAME || name.contains(is_unfit) {
             return kind != Kind::Function || self.hide(node);
+        }
+        if node.has_error() {
+            self.parse_again(node);
         }
         let scope = self.scope();
         let container = scope.symbol.map(|place| &mut self.outline.symbols[place]);
@@ -223,21 +245,25 @@ impl<'a> Extractor<'a> {
 
     /// Asks for `range`, which the grammar has left as plain tokens, to be parsed as code in this scope.
     pub fn parse_later(&mut self, range: Range) {
-        self.unparsed.push((range, Scope { end: range.end_byte, ..self.scope() }));
+        if self.depth < MAX_DEPTH {
+            self.pieces.push(Piece { range, scope: self.scope(), depth: self.depth + 1 });
+        }
     }
 
-    /// What [`Extractor::parse_later`] was given in the last tree, for the caller to parse and read next.
-    pub fn take_unparsed(&mut self) -> Vec<Range> {
-        let ranges;
-        (ranges, self.scopes) = std::mem::take(&mut self.unparsed).into_iter().unzip();
-        self.scopes.reverse();
-        ranges
+    /// A syntax error in `node` may have made it swallow the definitions after it. Asks for each of its
+    /// paragraphs that starts at the margin to be parsed alone.
+    pub(super) fn parse_again(&mut self, node: Node) {
+        if self.depth == 0 && node.start_byte() >= self.parsed_again_until {
+            self.parsed_again_until = node.end_byte();
+            paragraphs(self.source, node).into_iter().for_each(|range| self.parse_later(range));
+        }
     }
-}
 
-/// The first and last line of `node`, from 1.
-pub fn lines(node: Node) -> (u32, u32) {
-    let (start, end) = (node.start_position(), node.end_position());
-    // Some nodes take in the line break that ends them.
-    (start.row as u32 + 1, (end.row + usize::from(end.column > 0)).max(start.row + 1) as u32)
+    /// The next range for the caller to parse and read, if any was asked for.
+    pub fn next_piece(&mut self) -> Option<Range> {
+        let Piece { range, scope, depth } = self.pieces.pop()?;
+        (self.scopes, self.depth) = (vec![Scope { end: usize::MAX, symbol: None, ..scope }], depth);
+        (self.preamble, self.skips_next) = (None, false);
+        Some(range)
+    }
 }

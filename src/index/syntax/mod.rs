@@ -8,6 +8,7 @@ mod modules;
 mod outline;
 mod pass;
 pub mod rules;
+mod spans;
 mod words;
 
 pub use extractor::{Definition, Extractor};

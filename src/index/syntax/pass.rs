@@ -8,6 +8,9 @@ use tree_sitter::{Tree, TreeCursor};
 use super::extractor::Extractor;
 use super::language::{Rule, Syntax};
 
+/// The number of the kind of node that holds what the parser could not place.
+const ERROR: u16 = u16::MAX;
+
 #[derive(Clone, Copy, Default)]
 struct Rules {
     definition: Option<Rule>,
@@ -43,6 +46,9 @@ impl Pass {
 
     pub fn read(&self, tree: &Tree, extractor: &mut Extractor) {
         let mut cursor = tree.walk();
+        if cursor.node().is_error() {
+            extractor.parse_again(cursor.node());
+        }
         cursor.goto_first_child();
         loop {
             if self.visit(&cursor, extractor) && cursor.goto_first_child() {
@@ -62,11 +68,14 @@ impl Pass {
         let rules = self.0.get(usize::from(node.kind_id())).copied().unwrap_or_default();
         if rules.is_comment {
             extractor.note_comment(node);
-            return false;
+            return rules.definition.is_some_and(|rule| rule(extractor, node));
         } else if rules.is_attribute {
             extractor.note_attribute(node);
         } else if std::mem::take(&mut extractor.skips_next) {
             return false;
+        }
+        if node.kind_id() == ERROR && !extractor.arrive(node, None) {
+            extractor.parse_again(node);
         }
         if rules.usage.is_none() && rules.definition.is_none() {
             return true;

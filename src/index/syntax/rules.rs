@@ -3,9 +3,9 @@
 use tree_sitter::Node;
 
 use super::extractor::Extractor;
-pub use super::extractor::lines;
 use super::imports::dotted;
 use super::outline::Kind;
+pub use super::spans::lines;
 use super::words::{is_word, lists};
 
 /// A value is listed from this many lines up.
