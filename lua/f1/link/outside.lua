@@ -1,5 +1,6 @@
 -- Opens a CLI's outside editor, and its git's, in this Neovim instead of a Neovim inside the terminal.
 local invocation = require("f1.agents.common.invocation")
+local notify = require("f1.core.notify")
 local windows = require("f1.editor.windows")
 
 local M = {}
@@ -49,13 +50,18 @@ end
 function M.edit(session, request, caller)
   caller.wait(0)
   local was_typing, was_open = vim.b.f1_session == session.id, vim.fn.bufloaded(request.path) == 1
-  vim.cmd.stopinsert()
-  windows.enter_editing()
+  if was_typing then
+    vim.cmd.stopinsert()
+    windows.enter_editing()
+  else
+    -- The user is busy elsewhere, and their next keys must not land in this file.
+    notify.info("%s waits until you close %s.", session.record.name, vim.fs.basename(request.path))
+  end
   local buf = vim.fn.bufadd(request.path)
   vim.bo[buf].swapfile = was_open and vim.bo[buf].swapfile
-  local win = vim.api.nvim_open_win(buf, true, { split = "below" })
+  local win = vim.api.nvim_open_win(buf, was_typing, { split = "below", win = windows.editing() or -1 })
   vim.bo[buf].bufhidden = was_open and vim.bo[buf].bufhidden or "wipe"
-  vim.fn.cursor(request.line or 1, 1)
+  pcall(vim.api.nvim_win_set_cursor, win, { request.line or 1, 0 })
   vim.api.nvim_create_autocmd("WinClosed", {
     pattern = tostring(win),
     once = true,

@@ -13,6 +13,7 @@ local MAX_BYTES = 512 * 1024
 ---@class f1.ShownProposal
 ---@field session f1.Session
 ---@field proposal f1.Proposal
+---@field answered? boolean by a command of F1's
 ---@field wins integer[] F1's own, which close with it
 ---@field bufs integer[]
 ---@field before? string the first file's text
@@ -34,81 +35,143 @@ local function read(path)
 end
 
 ---@param shown f1.ShownProposal
----@param path string
 ---@param text string
----@param editable boolean
+---@param filetype string?
 ---@return integer buf
-local function buffer_of(shown, path, text, editable)
+local function buffer_of(shown, text, filetype)
   local buf = vim.api.nvim_create_buf(false, true)
-  vim.bo[buf].modeline, vim.bo[buf].bufhidden = false, "wipe"
+  vim.bo[buf].modeline = false
   vim.api.nvim_buf_set_lines(buf, 0, -1, false, vim.split(text:gsub("\n$", ""), "\n", { plain = true }))
-  vim.bo[buf].filetype, vim.bo[buf].modifiable = vim.filetype.match({ filename = path }) or "", editable
+  vim.bo[buf].filetype, vim.bo[buf].modifiable = filetype or "", false
   vim.b[buf].f1_root = shown.session.record.root
   table.insert(shown.bufs, buf)
   return buf
 end
 
----Both sides are copies in windows of their own, so the user's buffers, folds and unsaved text stay
----as they are. Neovim has one diff for a tab, so the files of one request follow each other in it.
+---Works out both sides. Neovim has one diff for a tab, so the files of one request follow each other in it.
 ---@param shown f1.ShownProposal
-local function open(shown)
-  local proposal, befores, afters, paths = shown.proposal, {}, {}, {}
-  for index, edit in ipairs(proposal.edits) do
-    paths[index] = project.relative(shown.session.record.root, edit.path)
+---@return string[]? paths nil if it can't be shown; the CLI's own dialog still has it
+local function read_sides(shown)
+  local edits, befores, afters, paths = shown.proposal.edits, {}, {}, {}
+  for index, edit in ipairs(edits) do
+    paths[index] = vim.fn.strtrans(project.relative(shown.session.record.root, edit.path))
     local before = read(edit.path)
     local after = before and edit.apply(before)
     if not after or #after > MAX_BYTES then
-      return -- the CLI's own dialog still shows it
+      return nil
     end
-    local heading = #proposal.edits > 1 and ("━━ %s\n"):format(vim.fn.strtrans(paths[index])) or ""
+    local heading = #edits > 1 and ("━━ %s\n"):format(paths[index]) or ""
     befores[index], afters[index] = heading .. before, heading .. after
   end
-  local beside = windows.editing()
-  if not beside then
+  shown.before, shown.after = table.concat(befores, "\n"), table.concat(afters, "\n")
+  return paths
+end
+
+---@param shown f1.ShownProposal
+local function close_windows(shown)
+  for _, win in ipairs(shown.wins) do
+    pcall(vim.api.nvim_win_close, win, true) -- it may be closed already, or be the last
+  end
+end
+
+---@param shown f1.ShownProposal
+---@param buf integer
+---@param title string
+---@param place vim.api.keyset.win_config
+---@return integer win
+local function open_window(shown, buf, title, place)
+  local win = vim.api.nvim_open_win(buf, false, place)
+  table.insert(shown.wins, win)
+  for _, option in ipairs({ "diff", "scrollbind", "cursorbind" }) do
+    vim.wo[win][option] = false -- a split takes these from its neighbour
+  end
+  vim.wo[win][0].winbar = " " .. title:gsub("%%", "%%%%") .. "%<"
+  vim.api.nvim_create_autocmd("WinClosed", {
+    pattern = tostring(win),
+    once = true,
+    callback = vim.schedule_wrap(function()
+      close_windows(shown)
+    end),
+  })
+  return win
+end
+
+---Both sides are copies in windows of their own, so the user's buffers, folds and unsaved text stay as they are.
+---@param shown f1.ShownProposal
+local function open(shown)
+  local paths = read_sides(shown)
+  if not paths then
     return
   end
-  shown.before, shown.after = table.concat(befores, "\n"), table.concat(afters, "\n")
-  local editable = proposal.takes_changes and #paths == 1
-  local old = buffer_of(shown, paths[1], shown.before, false)
-  local new = buffer_of(shown, paths[1], shown.after, editable)
-  local height = math.max(1, math.floor(vim.api.nvim_win_get_height(beside) * 0.75))
-  shown.wins[1] = vim.api.nvim_open_win(old, false, { split = "above", win = beside, height = height })
-  shown.wins[2] = vim.api.nvim_open_win(new, false, { split = "right", win = shown.wins[1] })
-
-  local titles = {
-    table.concat(paths, ", "),
-    ("%s proposes · :F1 review accept | reject%s"):format(
-      shown.session.record.name,
-      editable and " · editable" or ""
-    ),
-  }
-  for index, win in ipairs(shown.wins) do
-    vim.wo[win][0].winbar = " " .. vim.fn.strtrans(titles[index]):gsub("%%", "%%%%") .. "%<"
-    vim.api.nvim_win_call(win, vim.cmd.diffthis)
+  local beside, name = windows.editing(), vim.fn.strtrans(shown.session.record.name)
+  local place = beside and { split = "above", win = beside, height = math.ceil(vim.fn.winheight(beside) * 0.7) }
+    or { split = "left", win = -1 }
+  local files, question = table.concat(paths, ", "), ":F1 review accept | reject"
+  local has_diff = windows.find(function(win)
+    return vim.wo[win].diff
+  end)
+  if has_diff then
+    -- It would join the diff that the user is reading.
+    local compare = vim.text.diff or vim.diff ---@diagnostic disable-line: deprecated
+    local patch = compare(shown.before, shown.after, { ctxlen = 3 }) --[[@as string]]
+    open_window(
+      shown,
+      buffer_of(shown, patch, "diff"),
+      ("%s · %s proposes for %s"):format(question, name, files),
+      place
+    )
+    return
   end
-  vim.api.nvim_win_call(shown.wins[2], function()
-    vim.cmd("silent! normal! G[c")
-    vim.cmd("silent! normal! gg" .. (vim.fn.diff_hlID(1, 1) == 0 and "]c" or "") .. "zz")
+
+  local filetype = vim.filetype.match({ filename = paths[1] })
+  local old, new = buffer_of(shown, shown.before, filetype), buffer_of(shown, shown.after, filetype)
+  vim.bo[new].modifiable = shown.proposal.takes_changes and #paths == 1
+  local left = open_window(shown, old, ("%s proposes for %s"):format(name, files), place)
+  local right = open_window(
+    shown,
+    new,
+    question .. (vim.bo[new].modifiable and " · or edit first" or ""),
+    { split = "right", win = left }
+  )
+  vim.api.nvim_win_call(left, vim.cmd.diffthis)
+  vim.api.nvim_win_call(right, function()
+    vim.cmd.diffthis()
+    vim.cmd("silent! normal! " .. (vim.fn.diff_hlID(1, 1) == 0 and "]c" or "") .. "zz")
   end)
 end
 
 ---@param shown f1.ShownProposal
+---@return { before: string, after: string }? changed the user's version, if they made one
+local function users_version(shown)
+  local buf = shown.bufs[2]
+  if not (buf and vim.api.nvim_buf_is_loaded(buf) and vim.bo[buf].modifiable) then
+    return nil
+  end
+  local text = table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n")
+  return text ~= shown.after:gsub("\n$", "") and { before = shown.before, after = text .. shown.after:match("\n?$") }
+    or nil
+end
+
+---@param shown f1.ShownProposal
 local function close(shown)
-  local had_cursor = vim.list_contains(shown.bufs, vim.api.nvim_get_current_buf())
+  if vim.list_contains(shown.bufs, vim.api.nvim_get_current_buf()) then
+    vim.cmd.stopinsert() -- or the rest of the user's typing would go into another buffer
+  end
+  close_windows(shown)
+  if not shown.answered and users_version(shown) then
+    local kept = table.remove(shown.bufs)
+    vim.bo[kept].buflisted = true
+    notify.info("Your changes to the proposal were not sent. `:buffer %d` has them.", kept)
+  end
   for _, buf in ipairs(shown.bufs) do
-    if vim.api.nvim_buf_is_valid(buf) then
-      vim.api.nvim_buf_delete(buf, { force = true })
-    end
+    pcall(vim.api.nvim_buf_delete, buf, { force = true })
   end
   local was_first = queue[1] == shown
   queue = vim.tbl_filter(function(other)
     return other ~= shown
   end, queue)
-  if had_cursor then
-    vim.cmd.stopinsert() -- or the rest of the user's typing would go into another buffer
-  end
   if was_first and queue[1] then
-    open(queue[1])
+    pcall(open, queue[1])
   end
 end
 
@@ -121,19 +184,8 @@ function M.show(session, proposal)
     close(shown)
   end
   if #queue == 1 then
-    open(shown)
+    pcall(open, shown) -- there may be no room, or the user may be in the command-line window
   end
-end
-
----@param shown f1.ShownProposal
----@return { before: string, after: string }? changed the user's version, if they made one
-local function users_version(shown)
-  if not vim.api.nvim_buf_is_valid(shown.bufs[2]) then
-    return nil
-  end
-  local lines = vim.api.nvim_buf_get_lines(shown.bufs[2], 0, -1, false)
-  local after = table.concat(lines, "\n") .. shown.after:match("\n?$")
-  return after ~= shown.after and { before = shown.before, after = after } or nil
 end
 
 ---Answers the proposal that the cursor is in, or that the agent under the cursor is waiting on.
@@ -147,8 +199,10 @@ function M.answer(verb)
   if not is_here then
     return false
   end
+  shown.answered = true
   local why_not = shown.proposal.answer(verb == "accept", verb == "accept" and users_version(shown) or nil)
   if why_not then
+    shown.answered = false
     notify.warn("%s was not answered, because %s.", shown.session.record.name, why_not)
   end
   return true
