@@ -6,8 +6,7 @@ use std::path::Path;
 fn main() {
     // Lua's functions come from the Neovim that loads the library, so macOS must leave them unresolved.
     if std::env::var("CARGO_CFG_TARGET_OS").as_deref() == Ok("macos") {
-        println!("cargo::rustc-link-arg=-undefined");
-        println!("cargo::rustc-link-arg=dynamic_lookup");
+        println!("cargo::rustc-link-arg=-Wl,-undefined,dynamic_lookup");
     }
 
     // The index's cache is valid only for the code and the grammars that filled it.

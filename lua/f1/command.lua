@@ -81,9 +81,9 @@ local function clean()
   local root = require("f1.core.project").root()
   local restored = require("f1.launch.recovery").now()
   local cleaned = #require("f1.memory").cleanup(root) > 0
-  local forgiven = core.await(core.lib().forgive_graph(core.dir("cache"), root))
-  if cleaned or forgiven then
-    notify.info(forgiven and "graphify will be tried again here." or "F1's files are gone from this project.")
+  local will_retry = core.await(core.lib().allow_graph_retry(core.dir("cache"), root))
+  if cleaned or will_retry then
+    notify.info(will_retry and "graphify will be tried again here." or "F1's files are gone from this project.")
   elseif not restored then
     notify.info("There is nothing to clean.")
   end

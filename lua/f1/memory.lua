@@ -14,13 +14,8 @@ local holds = {}
 
 ---The hold that scripts share in one project. It is not part of the API.
 ---@param root string?
----@param hold? f1.Hold
 ---@return f1.Hold?
-function M.hold_of(root, hold)
-  if hold then
-    hold.root = root
-    return hold
-  end
+function M.hold_of(root)
   if type(root) ~= "string" then
     return root ~= nil and notify.warn("root: expected string, got %s", type(root)) or nil
   end
@@ -42,41 +37,49 @@ function M.set_enabled(value)
   enabled = not not value
 end
 
----Writes a fresh map, and what the agent needs to find it.
+---Writes a fresh map, and what the agent needs to find it. It is not part of the API.
+---@param root string?
+---@param agent string?
+---@param mode f1.Mode
+---@return boolean done
+function M.prepare(root, agent, mode)
+  local hold = enabled and M.hold_of(root)
+  if not hold then
+    return false
+  end
+  local prepared, why_not = files.prepare(hold, agent, mode)
+  if why_not then
+    notify.warn("Nothing was written, because git would see F1's files in %s/.f1.", root)
+  end
+  return prepared ~= nil and files.write_map(hold) ~= nil
+end
+
+---Writes a fresh map, and the block in the agent's instruction file.
 ---@param root string?
 ---@param agent string? its name
 ---@return boolean done
-function M.on_launch(root, agent, given)
-  local hold = enabled and M.hold_of(root, given)
-  if not (hold and files.prepare(hold, agent)) then
-    return false
-  end
-  if hold.on_pointed then
-    hold.on_pointed()
-  end
-  return files.write_map(hold) ~= nil
+function M.on_launch(root, agent)
+  return M.prepare(root, agent, "memory")
 end
 
 ---Writes `.f1/smart-rules.md`, unless it is unchanged.
 ---@param root string?
 ---@param content string?
 ---@return boolean done
-function M.write_rules(root, content, given)
-  local hold = M.hold_of(root, given)
+function M.write_rules(root, content)
+  local hold = M.hold_of(root)
   return hold ~= nil and files.write(hold, "rules", content) ~= nil
 end
 
 ---Undoes F1's changes, unless another launch still uses them.
 ---@param root string?
 ---@return string[] paths that were removed or put back
-function M.cleanup(root, given)
-  local hold = M.hold_of(root, given)
+function M.cleanup(root)
+  local hold = M.hold_of(root)
   if not hold then
     return {}
   end
-  if not given then
-    holds[hold.root] = nil
-  end
+  holds[hold.root] = nil
   return files.cleanup(hold)
 end
 

@@ -14,19 +14,20 @@ M.load_rules = files.load_rules
 M.write_rules = memory.write_rules
 M.cleanup = memory.cleanup
 
+---Like `memory.on_launch`, but changes no file that git would commit.
 ---@param root string?
 ---@param agent string?
 ---@return boolean done
-function M.prepare_context(root, agent, given)
+function M.prepare_context(root, agent)
   memory.set_enabled(true)
-  return memory.on_launch(root, agent, given)
+  return memory.prepare(root, agent, "smart")
 end
 
 ---Runs graphify and copies its report into the project. With `on_done` it returns at once.
 ---@param root string?
 ---@param on_done? fun(has_graph: boolean, path: string?)
 ---@return boolean|function has_graph or, with `on_done`, a function that cancels the run
-function M.build_graph(root, on_done, given)
+function M.build_graph(root, on_done)
   ---@param path string?
   local function finish(path)
     report_path = path or report_path
@@ -35,7 +36,7 @@ function M.build_graph(root, on_done, given)
     end
     return path ~= nil
   end
-  local hold = memory.hold_of(root, given)
+  local hold = memory.hold_of(root)
   if not on_done then
     return finish(hold and files.build_graph(hold))
   elseif hold then

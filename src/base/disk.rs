@@ -25,20 +25,26 @@ pub enum Access {
 
 /// Makes `path` and its parents, for the owner only.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
+    private_folders().recursive(true).create(path)
 }
 
+/// Makes the one folder `path`, for the owner only.
 pub fn create_folder(path: &Path) -> io::Result<()> {
     check_folder_writable(path)?;
     step()?;
-    fs::create_dir(path)
+    private_folders().create(path)
+}
+
+#[cfg_attr(not(unix), expect(unused_mut))]
+fn private_folders() -> DirBuilder {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
 }
 
 /// Root could write into a folder that is marked read-only, but shouldn't.
-fn check_folder_writable(entry: &Path) -> io::Result<()> {
+pub fn check_folder_writable(entry: &Path) -> io::Result<()> {
     let folder = fs::metadata(entry.parent().unwrap_or(entry))?;
     if cfg!(unix) && folder.permissions().readonly() {
         return Err(io::Error::new(ErrorKind::PermissionDenied, "its folder is read-only"));

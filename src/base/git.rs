@@ -54,6 +54,13 @@ impl Git {
         Some(Self { folder: folder.to_owned(), top: top.to_owned() })
     }
 
+    /// Like [`Git::at`], but passes over a `.git` that is no repository, as git itself does.
+    pub fn real_at(folder: &Path) -> Option<Self> {
+        let mut candidates =
+            folder.ancestors().map(|top| Self { folder: folder.to_owned(), top: top.to_owned() });
+        candidates.find(|git| safe::is_present(&git.own_dir().join("HEAD")))
+    }
+
     /// The top folder of the work tree.
     pub fn top(&self) -> &Path {
         &self.top

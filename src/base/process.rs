@@ -89,7 +89,6 @@ fn wait(child: &mut Child, limit: Duration, cancel: &Cancel) -> Result<ExitStatu
 /// Ends a process group if Neovim is killed, which leaves no time to do it: a shell waits for its pipe
 /// from Neovim to close. Without that shell, as on Windows, nothing watches.
 pub struct Watchdog(JoinHandle<io::Result<Child>>);
-pub use Watchdog as Guard;
 
 impl Watchdog {
     /// On a thread, since starting a program waits for a free core.

@@ -6,7 +6,7 @@ use mlua::prelude::*;
 
 use super::{Serde, task};
 use crate::config;
-use crate::priming::graphify::{self, Graph};
+use crate::priming::graphify::{self, Graphify};
 use crate::priming::{prompt, rules};
 
 pub fn functions(lua: &Lua) -> LuaResult<LuaTable> {
@@ -27,10 +27,10 @@ pub fn functions(lua: &Lua) -> LuaResult<LuaTable> {
         paste_safe: lua.create_function(|_, text: LuaString| Ok(prompt::paste_safe(&text.as_bytes())))?,
 
         update_graph: lua.create_function(|_, (cache, root, program): (PathBuf, PathBuf, PathBuf)| {
-            task(move |cancel| Graph::new(&cache, &root).update(&program, graphify::TIME_LIMIT, cancel))
+            task(move |cancel| Graphify::new(&cache, &root).update(&program, graphify::TIME_LIMIT, cancel))
         })?,
-        forgive_graph: lua.create_function(|_, (cache, root): (PathBuf, PathBuf)| {
-            task(move |_| Graph::new(&cache, &root).forgive())
+        allow_graph_retry: lua.create_function(|_, (cache, root): (PathBuf, PathBuf)| {
+            task(move |_| Graphify::new(&cache, &root).allow_retry())
         })?,
     }))
 }

@@ -19,6 +19,12 @@ pub fn functions(lua: &Lua) -> LuaResult<LuaTable> {
             Ok(written.map(|()| true).map_err(|error| format!("F1 cannot write {}: {error}.", path.display())))
         })?,
         recover: lua.create_function(|_, state: PathBuf| task(move |_| Ok(workspace::recover(&state))))?,
+        sweep: lua.create_function(|_, (state, root, names, committed_too): (PathBuf, PathBuf, Vec<String>, bool)| {
+            task(move |_| Ok(workspace::sweep(&state, &root, &names, committed_too)))
+        })?,
+        may_be_below: lua.create_function(|_, (root, name): (PathBuf, String)| {
+            task(move |_| Ok(workspace::may_be_below(&root, &name)))
+        })?,
         pending: lua.create_function(|_, state: PathBuf| task(move |_| Ok(workspace::pending(&state))))?,
     }))
 }
@@ -39,7 +45,9 @@ impl LuaUserData for Shared<Lease> {
 
 impl IntoLua for workspace::Prepared {
     fn into_lua(self, lua: &Lua) -> LuaResult<LuaValue> {
-        table!(lua, { usable: self.usable, notices: self.notices }).into_lua(lua)
+        let Self { usable, git_would_see, pointed, notices } = self;
+        table!(lua, { usable: usable, git_would_see: git_would_see, pointed: pointed, notices: notices })
+            .into_lua(lua)
     }
 }
 

@@ -7,10 +7,10 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::markdown::{self, CodeBlock, Line};
+use super::markdown;
+use super::scan::Scan;
 use super::wording::MARK;
 
 /// Lines that F1 added to one text.
@@ -28,10 +28,23 @@ impl Addition {
     pub fn insert(text: &[u8], lines: Vec<String>, offsets: &[usize]) -> Option<(Self, Vec<u8>)> {
         let before = Scan::new(text);
         let had_each = lines.iter().map(|line| before.lines_like(line).len()).collect();
-        let addition = Self { had_whole: before.copies(&lines).len(), had_each, lines };
+        let addition = Self {
+            had_whole: before.copies(&lines).len().max(before.reflowed(&lines).len()),
+            had_each,
+            lines,
+        };
         let mut candidates = offsets.iter().map(|&at| addition.splice(text, at));
         let after = candidates.find(|after| addition.strip(after).as_deref() == Some(text))?;
         Some((addition, after))
+    }
+
+    /// For lines of which every copy is F1's.
+    pub fn found(lines: Vec<String>) -> Self {
+        Self { had_whole: 0, had_each: vec![0; lines.len()], lines }
+    }
+
+    pub fn has_line(&self, line: &str) -> bool {
+        self.lines.iter().any(|own| own == line)
     }
 
     fn splice(&self, text: &[u8], at: usize) -> Vec<u8> {
@@ -48,24 +61,35 @@ impl Addition {
     /// `text` without these lines, or `None` if they are not in it.
     pub fn strip(&self, text: &[u8]) -> Option<Vec<u8>> {
         let scan = Scan::new(text);
-        let copies = scan.copies(&self.lines);
-        let cuts =
-            if copies.len() > self.had_whole { vec![copies[0].clone()] } else { self.scattered(&scan)? };
+        let cuts = self.whole(&scan).map(|cut| vec![cut]).or_else(|| self.scattered(&scan))?;
         let starts = [0].into_iter().chain(cuts.iter().map(|cut| cut.end));
         let ends = cuts.iter().map(|cut| cut.start).chain([text.len()]);
         Some(starts.zip(ends).map(|(start, end)| &text[start..end]).collect::<Vec<_>>().concat())
     }
 
+    /// Like [`Addition::strip`], but leaves lines that someone has changed or typed between.
+    pub fn strip_whole(&self, text: &[u8]) -> Option<Vec<u8>> {
+        self.whole(&Scan::new(text)).map(|cut| [&text[..cut.start], &text[cut.end..]].concat())
+    }
+
+    /// All the lines in a row, as F1 wrote them or as a formatter has laid them out.
+    fn whole(&self, scan: &Scan) -> Option<Range<usize>> {
+        let surplus = |copies: Vec<Range<usize>>| (copies.len() > self.had_whole).then(|| copies[0].clone());
+        surplus(scan.copies(&self.lines))
+            .or_else(|| surplus(scan.reflowed(&self.lines)).map(|copy| scan.with_padding(copy)))
+    }
+
     /// The lines one by one, in order, after someone has typed between them or reformatted them.
     fn scattered(&self, scan: &Scan) -> Option<Vec<Range<usize>>> {
-        let surplus: Vec<(&String, Vec<usize>)> = (self.lines.iter().zip(&self.had_each))
+        let surplus: Vec<(&String, Vec<Range<usize>>)> = (self.lines.iter().zip(&self.had_each))
             .map(|(line, &had)| (line, scan.lines_like(line), had))
             .filter_map(|(line, found, had)| (found.len() > had).then_some((line, found)))
             .collect();
         // With no mark left, the user has made the rest their own.
-        let anchor = surplus.iter().find(|(line, _)| line.contains(MARK))?.1[0];
-        let nearest = |found: &[usize]| found.iter().copied().min_by_key(|index| index.abs_diff(anchor));
-        let mut ours: Vec<usize> = surplus.iter().filter_map(|(_, found)| nearest(found)).collect();
+        let anchor = surplus.iter().find(|(line, _)| line.contains(MARK))?.1[0].start;
+        let nearest =
+            |found: &[Range<usize>]| found.iter().min_by_key(|lines| lines.start.abs_diff(anchor)).cloned();
+        let mut ours: Vec<usize> = surplus.iter().filter_map(|(_, found)| nearest(found)).flatten().collect();
         ours.sort_unstable();
         ours.dedup();
 
@@ -74,60 +98,6 @@ impl Addition {
         let mut all: Vec<usize> = padding.flatten().chain(ours.iter().copied()).collect();
         all.sort_unstable();
         Some(all.into_iter().map(|index| scan.lines[index].range.clone()).collect())
-    }
-}
-
-/// A text, with the parts that only quote.
-struct Scan<'a> {
-    text: &'a [u8],
-    lines: Vec<Line<'a>>,
-    code: Vec<CodeBlock>,
-}
-
-impl<'a> Scan<'a> {
-    fn new(text: &'a [u8]) -> Self {
-        Self { text, lines: markdown::lines(text).collect(), code: markdown::code_blocks(text) }
-    }
-
-    /// A fence that was opened above F1's lines and never closed is not a quotation of them.
-    fn is_quoted(&self, offset: usize) -> bool {
-        markdown::code_at(&self.code, offset).is_some_and(|code| code.closed)
-    }
-
-    /// Where `lines` stand in a row, each copy with one line ending.
-    fn copies(&self, lines: &[String]) -> Vec<Range<usize>> {
-        let mut copies = Vec::new();
-        for ending in ["\n", "\r\n"] {
-            let joined = lines.join(ending);
-            for start in memmem::find_iter(self.text, &joined) {
-                let end = start + joined.len();
-                if self.is_quoted(end - 1) {
-                    continue;
-                }
-                copies.push(match &self.text[end..] {
-                    [b'\n', ..] => start..end + 1,
-                    [b'\r', b'\n', ..] => start..end + 2,
-                    [] if self.text[..start].ends_with(ending.as_bytes()) => start - ending.len()..end,
-                    _ => start..end,
-                });
-            }
-        }
-        copies.sort_by_key(|copy| copy.start);
-        copies
-    }
-
-    /// The indexes of the lines that say `wanted`, whatever bullet a formatter gave them.
-    fn lines_like(&self, wanted: &str) -> Vec<usize> {
-        fn without_bullet(line: &[u8]) -> &[u8] {
-            match line {
-                [b'-' | b'*' | b'+', b' ', rest @ ..] => rest.trim_ascii_start(),
-                _ => line,
-            }
-        }
-        let wanted = without_bullet(wanted.as_bytes());
-        let says_it =
-            |line: &Line| without_bullet(line.text) == wanted && !self.is_quoted(line.range.end - 1);
-        (0..self.lines.len()).filter(|&index| !wanted.is_empty() && says_it(&self.lines[index])).collect()
     }
 }
 

@@ -1,21 +1,22 @@
-//! F1's own files: where each goes, and what keeps them out of `git status`.
+//! F1's own files, and where each goes.
 
-use std::path::{Path, PathBuf};
+use std::fs::DirEntry;
+use std::path::Path;
 use std::time::SystemTime;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::journal::{Kind, TEMP_SUFFIX};
-use super::placement;
-use super::project::Project;
+use super::hiding::OWN_LIST;
+use super::journal::Kind;
+use super::transaction::Transaction;
 use crate::base::safe;
 
-const FOLDER: &str = ".f1";
+pub const FOLDER: &str = ".f1";
 const GRAPH_FOLDER: &str = "graphify-out";
 const MEMORY: &str = "memory.json";
 const RULES: &str = "smart-rules.md";
-const MAP: &str = "project-map.md";
+pub const MAP: &str = "project-map.md";
 const REPORT: &str = "GRAPH_REPORT.md";
 pub const NAMES: [&str; 4] = [MEMORY, RULES, MAP, REPORT];
 
@@ -37,11 +38,16 @@ pub enum Mode {
     Off,
 }
 
-impl Project {
-    /// Makes `.f1/` with its first files. A refusal means that agents must not be sent there.
-    pub fn set_up_folder(&mut self, mode: Mode) -> Result<()> {
-        let folder = self.own_folder()?;
+impl Transaction {
+    /// Makes `.f1/` with its first files. Returns false if git would see them and `mode` doesn't allow
+    /// that. After that, or after a refusal, agents must not be sent there.
+    pub fn set_up_folder(&mut self, mode: Mode) -> Result<bool> {
+        let folder = self.make_folder(FOLDER.as_ref())?;
         self.read_replaceable(&folder.join(MAP))?;
+        let unseen = self.hide_in_folder(&folder, &NAMES)?;
+        if mode != Mode::Memory && !(unseen.contains(&RULES) && unseen.contains(&MAP)) {
+            return Ok(false);
+        }
         let rules = folder.join(RULES);
         if !self.is_written(&rules)? {
             self.put_file(&rules, b"")?;
@@ -49,12 +55,12 @@ impl Project {
 
         // No agent reads this one, so there is no reason to stand in for a user's.
         let memory = folder.join(MEMORY);
-        if !safe::is_present(&self.root().join(&memory)) {
+        if unseen.contains(&MEMORY) && !safe::is_present(&self.root().join(&memory)) {
             let created = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
             let json = serde_json::json!({ "version": env!("CARGO_PKG_VERSION"), "mode": mode, "createdAt": created });
             self.put_file(&memory, format!("{json:#}\n").as_bytes())?;
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Whether a launch has written `path`, and the user's own file has not come back since.
@@ -67,57 +73,36 @@ impl Project {
         })
     }
 
-    /// Returns the path that names the artifact to an agent.
-    pub fn write_artifact(&mut self, artifact: Artifact, content: &str) -> Result<String> {
+    /// Returns the path that names the artifact to an agent. Git may see the file only if `visibly`.
+    pub fn write_artifact(&mut self, artifact: Artifact, content: &str, visibly: bool) -> Result<String> {
         let name = match artifact {
             Artifact::Rules => RULES,
             Artifact::Map => MAP,
             Artifact::Report => REPORT,
         };
-        let (shown, folder) = if artifact == Artifact::Report && !self.user_has_graph() {
-            (GRAPH_FOLDER, self.make_folder(GRAPH_FOLDER.as_ref())?)
-        } else {
-            (FOLDER, self.own_folder()?)
-        };
-        self.put_file(&folder.join(name), content.as_bytes())?;
-        Ok(format!("{shown}/{name}"))
+        let in_graph_folder = artifact == Artifact::Report && !self.user_has_graph();
+        for shown in in_graph_folder.then_some(GRAPH_FOLDER).into_iter().chain([FOLDER]) {
+            let folder = self.make_folder(shown.as_ref())?;
+            // Git is asked each time, since a checkout may have brought a file of this name.
+            if self.hide_in_folder(&folder, &[name])?.contains(&name) || (visibly && shown == FOLDER) {
+                self.put_file(&folder.join(name), content.as_bytes())?;
+                return Ok(format!("{shown}/{name}"));
+            }
+        }
+        Err(safe::refuse(&self.root().join(FOLDER).join(name), "would show in git, so F1 left it alone"))
     }
 
     /// The user may also have run graphify since F1 made the folder.
     fn user_has_graph(&self) -> bool {
         let full = self.root().join(GRAPH_FOLDER);
         let made = matches!(self.change_at(GRAPH_FOLDER.as_ref()), Some(Kind::Folder)) && !full.is_symlink();
-        let only_report =
-            || full.read_dir().is_ok_and(|all| all.flatten().all(|entry| entry.file_name() == REPORT));
+        let is_ours = |entry: DirEntry| entry.file_name() == REPORT || entry.file_name() == OWN_LIST;
+        let only_report = || full.read_dir().is_ok_and(|all| all.flatten().all(is_ours));
         safe::is_present(&full) && !(made && only_report())
     }
 
     /// Whether `path` is in a graph of the user's.
     pub fn is_in_users_graph(&self, path: &Path) -> bool {
         path.starts_with(GRAPH_FOLDER) && self.user_has_graph()
-    }
-
-    fn own_folder(&mut self) -> Result<PathBuf> {
-        let folder = self.make_folder(FOLDER.as_ref())?;
-        self.optional(|project| project.hide_from_git(&folder))?;
-        Ok(folder)
-    }
-
-    /// Names each file rather than `*`, so that the user's `config.json` still shows.
-    fn hide_from_git(&mut self, folder: &Path) -> Result<()> {
-        let own_list = folder.join(".gitignore");
-        let mut names: Vec<_> =
-            NAMES.map(String::from).into_iter().chain([format!("*{TEMP_SUFFIX}")]).collect();
-        let is_users = self.user_has(&own_list);
-        names.extend((!is_users).then(|| ".gitignore".to_owned()));
-        // Adding to the user's list would itself show as a change, so git's private list is better.
-        let use_private = is_users && folder == Path::new(FOLDER) && self.root().join(".git/info").is_dir();
-        let (list, prefix) =
-            if use_private { (PathBuf::from(".git/info/exclude"), "/.f1") } else { (own_list, "") };
-        let full = self.root().join(&list);
-        ensure!(!full.is_symlink(), safe::refuse(&full, "is a link"));
-
-        let patterns: Vec<_> = names.iter().map(|name| format!("{prefix}/{name}")).collect();
-        self.add_lines(&list, |text| placement::ignore(text, &patterns))
     }
 }

@@ -4,6 +4,8 @@
 #[allow(dead_code, reason = "shared with the integration tests")]
 mod tree;
 
+use std::rc::Rc;
+
 use self::tree::Tree;
 use super::store::{JOURNAL, REWRITE, Store};
 use super::{Artifact, Import, Lease, Mode, Pointers, pending, recover};
@@ -134,4 +136,36 @@ fn a_write_that_lands_while_f1_saves_its_journal_is_not_lost() {
         lease.release();
         assert_eq!(tree.read("AGENTS.md"), "Just saved.\n");
     }
+}
+
+fn repository(rules: &str) -> Tree {
+    let tree = Tree::with(&[(".gitignore", rules)]);
+    tree.commit();
+    tree
+}
+
+#[test]
+fn git_sees_nothing_at_any_step() {
+    for rules in ["", "!.*\n!*.f1-tmp\n"] {
+        let tree = Rc::new(repository(rules));
+        let watched = Rc::clone(&tree);
+        MEANWHILE.set(Box::new(move || assert_eq!(watched.git("status --porcelain -uall"), "")));
+        let lease = launch(&tree, Fault::Error);
+        assert!(tree.has("CLAUDE.md") && tree.has("graphify-out/GRAPH_REPORT.md"));
+        lease.release();
+        MEANWHILE.set(Box::new(|| {}));
+    }
+}
+
+#[test]
+fn a_crash_at_any_step_leaves_nothing_in_gits_own_folder() {
+    let tree = repository("");
+    let before = tree.snapshot();
+    let pointers = Pointers { reads: vec!["AGENTS.md".into()], ..Pointers::default() };
+    at_every_step(|step| {
+        let lease = Lease::acquire(&tree.state, &tree.root).unwrap();
+        let struck = with_fault(Fault::Crash, step, || drop((lease.prepare(Mode::Smart, &pointers), lease)));
+        assert_recovers(&tree, &before, step);
+        struck
+    });
 }

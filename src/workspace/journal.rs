@@ -1,7 +1,8 @@
 //! The journal: what F1 has changed in one project, and what was there before. A change is in it,
 //! on disk, before it is made; so undoing must cope with a change that never happened.
 //!
-//! Format 1 is one JSON object, replaced whole. Backups are inside it, so the two cannot disagree.
+//! It is one JSON object, replaced whole. Backups are inside it, so the two cannot disagree. Format 2
+//! adds the exclusion, and a journal without one is still saved as format 1.
 //!
 //! ```text
 //! { "format": 1, "root": BYTES, "token": "…", "reserved": [NAME…], "changes": [CHANGE…] }
@@ -12,6 +13,8 @@
 //!     "modified": TIME }
 //!   { "kind": "lines",  "path": BYTES, "pristine": BYTES or null,
 //!     "addition": { "lines": ["…"…], "had_whole": N, "had_each": [N…] } }
+//! and with the absolute path of git's `info/exclude`:
+//!   { "kind": "exclusion", "path": BYTES, "addition": {…}, "made_file": BOOL, "made_folder": BOOL }
 //!
 //! BYTES: a string if they are UTF-8, else a list of numbers
 //! TIME:  { "secs_since_epoch": N, "nanos_since_epoch": N }
@@ -27,10 +30,13 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::addition::{Addition, Insertion};
+use crate::base::git::Git;
 use crate::base::paths::{self, Bytes};
 use crate::base::safe;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
+/// Git's list of ignored files that is never committed, from the repository's git folder.
+pub const PRIVATE_LIST: &str = "info/exclude";
 pub const TEMP_SUFFIX: &str = ".f1-tmp";
 
 #[derive(Deserialize, Serialize)]
@@ -69,6 +75,12 @@ pub enum Kind {
         pristine: Option<Bytes>,
         addition: Addition,
     },
+    /// Patterns in git's private list, which is outside the root of a subfolder or a linked work tree.
+    Exclusion {
+        addition: Addition,
+        made_file: bool,
+        made_folder: bool,
+    },
 }
 
 /// The part that all formats share.
@@ -82,7 +94,7 @@ pub struct Header {
 impl Journal {
     pub fn new(root: &Path) -> Self {
         let token = format!("{:016x}", RandomState::new().hash_one(root));
-        Self { format: FORMAT, root: root.to_owned(), token, reserved: Vec::new(), changes: Vec::new() }
+        Self { format: 1, root: root.to_owned(), token, reserved: Vec::new(), changes: Vec::new() }
     }
 
     /// `file` is where `json` came from, for the messages.
@@ -95,13 +107,38 @@ impl Journal {
             root.display()
         );
         let journal: Self = serde_json::from_slice(json).with_context(damaged)?;
-        ensure!(journal.changes.iter().all(|change| safe::is_plain(&change.path)), damaged());
+        let is_in_place = |change: &Change| match change.kind {
+            Kind::Exclusion { .. } => change.path.ends_with(PRIVATE_LIST),
+            _ => safe::is_plain(&change.path),
+        };
+        ensure!(journal.changes.iter().all(is_in_place), damaged());
         Ok(journal)
     }
 
-    /// The name beside `file` under which it is written before it is renamed.
-    pub fn temp_for(&self, file: &Path) -> PathBuf {
-        file.with_file_name(format!(".{}{TEMP_SUFFIX}", self.token))
+    pub fn push(&mut self, change: Change) {
+        if matches!(change.kind, Kind::Exclusion { .. }) {
+            self.format = FORMAT;
+        }
+        self.changes.push(change);
+    }
+
+    pub fn token(&self) -> &str {
+        &self.token
+    }
+
+    /// Whether `pattern` has been added to git's private list.
+    pub fn excludes(&self, pattern: &str) -> bool {
+        self.changes.iter().any(
+            |change| matches!(&change.kind, Kind::Exclusion { addition, .. } if addition.has_line(pattern)),
+        )
+    }
+
+    /// The names under which `file` may be written before it is renamed, best first. Git never looks
+    /// in its own folder, but that can be on another filesystem.
+    pub fn temps_for(&self, file: &Path) -> Vec<PathBuf> {
+        let name = format!(".{}{TEMP_SUFFIX}", self.token);
+        let git_dir = Git::real_at(&self.root).map(|git| git.own_dir());
+        git_dir.map(|dir| dir.join(&name)).into_iter().chain([file.with_file_name(&name)]).collect()
     }
 
     /// Absolute, each once.

@@ -1,14 +1,15 @@
 //! One launch's hold on a project. Launches share F1's files, and the last to let go cleans up.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
 use super::artifacts::{Artifact, Mode};
 use super::pointers::Pointers;
-use super::project::Project;
 use super::store::Store;
+use super::transaction::Transaction;
 use super::undo::Cleanup;
 use crate::base::lock::Lock;
 use crate::base::notice::{self, Notice, Outbox};
@@ -22,12 +23,17 @@ pub struct Lease {
     hold: Mutex<Option<Lock>>,
     /// A write has no notices of its own to return, so they wait for the next call that does.
     outbox: Mutex<Outbox>,
+    /// The launch may change files that git would commit.
+    visibly: AtomicBool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Prepared {
-    /// False if `.f1/` can't be used. Then nothing was written, and a notice says why.
+    /// False if `.f1/` can't be used. Then nothing was written, and a notice or `git_would_see` says why.
     pub usable: bool,
+    pub git_would_see: bool,
+    /// The agent's instruction files lead to `.f1/`. If not, the launch must tell it.
+    pub pointed: bool,
     pub notices: Vec<Notice>,
 }
 
@@ -45,10 +51,10 @@ impl Lease {
         ensure!(home.as_ref() != Some(&root), "{} is your home folder, {why}", root.display());
 
         let store = Store::of(state_dir, &root);
-        let mut project = Project::open(&store, &root)?;
-        let recovered = project.clean_up()?;
-        let hold = Mutex::new(Some(project.turn.hold()?));
-        Ok(Self { root, store, recovered, hold, outbox: Mutex::default() })
+        let mut transaction = Transaction::open(&store, &root)?;
+        let recovered = transaction.clean_up()?;
+        let hold = Mutex::new(Some(transaction.turn.hold()?));
+        Ok(Self { root, store, recovered, hold, outbox: Mutex::default(), visibly: AtomicBool::default() })
     }
 
     /// What [`Lease::acquire`] undid. Its `paths` are empty unless a launch had died.
@@ -56,35 +62,44 @@ impl Lease {
         &self.recovered
     }
 
-    /// Makes `.f1/` and points the agent at it. After an error the project is as before the call.
+    /// Makes `.f1/` and points the agent at it. Only [`Mode::Memory`] may change a file that git would
+    /// commit. After an error the project is as before the call.
     pub fn prepare(&self, mode: Mode, pointers: &Pointers) -> Result<Prepared> {
-        let usable = self.all_or_nothing(|project| {
-            let usable = project.optional(|project| project.set_up_folder(mode))?;
-            if usable {
-                project.point(pointers)?
-            } else {
-                project.roll_back()?
+        let visibly = mode == Mode::Memory;
+        self.visibly.store(visibly, Ordering::Relaxed);
+        let mut prepared = Prepared::default();
+        self.all_or_nothing(|transaction| {
+            transaction.optional(|this| {
+                prepared.usable = this.set_up_folder(mode)?;
+                prepared.git_would_see = !prepared.usable;
+                Ok(())
+            })?;
+            if !prepared.usable {
+                return transaction.roll_back();
             }
-            Ok(usable)
+            prepared.pointed = transaction.point(pointers, visibly)?;
+            Ok(())
         })?;
-        Ok(Prepared { usable, notices: locked(&self.outbox).take_untold() })
+        Ok(Prepared { notices: locked(&self.outbox).take_untold(), ..prepared })
     }
 
     /// Writes one of F1's files unless it is unchanged, and returns its path relative to the root.
     pub fn write(&self, artifact: Artifact, content: &str) -> Result<String> {
-        self.all_or_nothing(|project| project.write_artifact(artifact, content))
+        self.all_or_nothing(|this| {
+            this.write_artifact(artifact, content, self.visibly.load(Ordering::Relaxed))
+        })
     }
 
-    fn all_or_nothing<T>(&self, work: impl FnOnce(&mut Project) -> Result<T>) -> Result<T> {
+    fn all_or_nothing<T>(&self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
         let hold = locked(&self.hold);
         ensure!(hold.is_some(), "F1 has already cleaned up after this launch.");
-        let mut project = Project::open(&self.store, &self.root).map_err(notice::finish)?;
-        let outcome = work(&mut project);
+        let mut transaction = Transaction::open(&self.store, &self.root).map_err(notice::finish)?;
+        let outcome = work(&mut transaction);
         if outcome.is_err() {
             // What can't be undone now stays in the journal, for the release.
-            let _ = project.roll_back();
+            let _ = transaction.roll_back();
         }
-        locked(&self.outbox).add(project.notices);
+        locked(&self.outbox).add(transaction.notices);
         outcome.map_err(notice::finish)
     }
 
@@ -94,9 +109,9 @@ impl Lease {
             return Cleanup { root: self.root.clone(), ..Cleanup::default() };
         };
         // Letting go only inside the turn keeps others from taking this launch for a dead one.
-        let project = Project::open(&self.store, &self.root);
+        let transaction = Transaction::open(&self.store, &self.root);
         drop(hold);
-        let mut cleanup = match project.and_then(|mut project| project.clean_up()) {
+        let mut cleanup = match transaction.and_then(|mut transaction| transaction.clean_up()) {
             Ok(cleanup) => cleanup,
             Err(error) => return Cleanup::failed(&self.root, &error),
         };

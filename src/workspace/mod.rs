@@ -15,34 +15,34 @@
 //!
 //! | layer | modules |
 //! |---|---|
-//! | the API | `lease`, `recovery`; for a review, `view` (files without F1's part) and `replace` |
-//! | what goes where | `artifacts` (F1's own files), `pointers` (lines in the user's files) |
-//! | journaled changes | `project` (making them), `undo`, `rewrite` (changing a file in place) |
+//! | the API | `lease`, `recovery`, `strays` (lines that came back); for a review, `view` (files without F1's part) and `replace` |
+//! | what goes where | `artifacts` (F1's own files), `pointers` (lines for agents), `hiding` (from git) |
+//! | journaled changes | `transaction` (making them), `undo`, `rewrite` (changing a file in place) |
 //! | the state folder | `store` (layout and locks), `journal` (the format) |
-//! | text, with no I/O | `addition` (lines in and out), `placement`, `markdown`, `wording` |
-//! | the disk | `guard` (what may be touched), `disk` (the steps that write), `git` |
+//! | text, with no I/O | `addition` (lines in and out), `scan`, `placement`, `markdown`, `wording` |
 //!
-//! Limits: a file of the user's above [`safe::MAX_TEXT_BYTES`] is left alone. Launches share a
-//! project only through the same state folder: with two, each takes the other's files for the
-//! user's, and some may be left behind. Lines that were carried off to another file, by a
-//! rename, a commit or a stash, are out of reach.
+//! Limits: a file of the user's above 1 MiB is left alone. Launches share a project only through the
+//! same state folder. In `memory` mode, lines that a rename or a commit has carried off stay there.
 
 mod addition;
 mod artifacts;
 #[cfg(test)]
 mod faults;
+mod hiding;
 mod journal;
 mod lease;
 pub(crate) mod markdown;
 mod placement;
 mod pointers;
-mod project;
 #[cfg(test)]
 mod properties;
 mod recovery;
 mod replace;
 mod rewrite;
+mod scan;
 mod store;
+mod strays;
+mod transaction;
 mod undo;
 pub(crate) mod view;
 mod wording;
@@ -50,7 +50,8 @@ mod wording;
 pub use crate::base::notice::Notice;
 pub use artifacts::{Artifact, Mode};
 pub use lease::{Lease, Prepared};
-pub use pointers::{Import, Pointers};
+pub use pointers::{Import, Limit, Pointers, may_be_below};
 pub use recovery::{Pending, pending, recover};
 pub use replace::{Content, FileMode, Replacement, replace, settle_replacement};
+pub use strays::sweep;
 pub use undo::Cleanup;

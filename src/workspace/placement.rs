@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::markdown;
-use super::wording::{self, BLOCK_END, BLOCK_START, MARK};
+use super::wording::{self, BLOCK_END, BLOCK_START};
 
 /// Lines to add, and the offsets that would suit them, best first.
 pub type Placement = (Vec<String>, Vec<usize>);
@@ -39,5 +39,7 @@ pub fn import(text: &[u8], target: &str) -> Option<Placement> {
 /// At the end of an ignore list, where patterns win over the others.
 pub fn ignore(text: &[u8], patterns: &[String]) -> Option<Placement> {
     let offsets = vec![text.len(), markdown::start_of_text(text)];
-    memmem::find(text, MARK.as_bytes()).is_none().then(|| (wording::ignore(patterns), offsets))
+    let is_listed = |pattern: &&String| markdown::lines(text).any(|line| line.text == pattern.as_bytes());
+    let missing: Vec<_> = patterns.iter().filter(|pattern| !is_listed(pattern)).cloned().collect();
+    (!missing.is_empty()).then(|| (wording::ignore(&missing), offsets))
 }

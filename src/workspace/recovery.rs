@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::journal::Header;
-use super::project::{self, Project};
 use super::store::{JOURNAL, Store};
+use super::transaction::{self, Transaction};
 use super::undo::Cleanup;
 use crate::base::notice::{self, Notice};
 
@@ -39,12 +39,12 @@ fn recover_one(store: &Store) -> Result<Option<Cleanup>> {
     if turn.has_holders()? {
         return Ok(None);
     }
-    let Some(journal) = project::load(&turn)? else { return Ok(None) };
+    let Some(journal) = transaction::load(&turn)? else { return Ok(None) };
     let age = store.path(JOURNAL).metadata()?.modified()?.elapsed().unwrap_or_default();
     if !journal.root.exists() && age < MISSING_PATIENCE {
         return Ok(None);
     }
-    Project::resume(turn, journal)?.clean_up().map(Some)
+    Transaction::resume(turn, journal)?.clean_up().map(Some)
 }
 
 /// Lists what is in place, and changes no project.
@@ -52,7 +52,7 @@ pub fn pending(state_dir: &Path) -> Vec<Pending> {
     let look = |store: &Store| -> Result<Option<Pending>> {
         let turn = store.turn()?;
         let live = turn.has_holders()?;
-        let journal = project::load(&turn)?.filter(|journal| journal.root.exists());
+        let journal = transaction::load(&turn)?.filter(|journal| journal.root.exists());
         Ok(journal.map(|journal| Pending {
             paths: journal.paths(),
             root: journal.root,

@@ -17,6 +17,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::journal::PRIVATE_LIST;
 use super::store::{REWRITE, Turn, cannot_write};
 use crate::base::disk;
 use crate::base::paths::{self, Bytes};
@@ -54,7 +55,7 @@ pub fn retrying<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
     attempt()
 }
 
-/// Changes the file at `path` in `root` from `before` to `after`.
+/// Changes the file at `path`, in `root` unless it is absolute, from `before` to `after`.
 pub fn rewrite(turn: &Turn, root: &Path, path: &Path, before: &[u8], after: &[u8]) -> Result<()> {
     if before == after {
         return Ok(());
@@ -100,9 +101,14 @@ fn is_full_disk(error: &anyhow::Error) -> bool {
 pub fn settle(turn: &Turn, root: &Path) -> Result<()> {
     let Some(json) = turn.read(REWRITE)? else { return Ok(()) };
     let record: Rewrite = serde_json::from_slice(&json)?;
-    ensure!(safe::is_plain(&record.path), "{} is damaged", turn.store.path(REWRITE).display());
+    let is_private_list = record.path.is_absolute() && record.path.ends_with(PRIVATE_LIST);
+    ensure!(
+        is_private_list || safe::is_plain(&record.path),
+        "{} is damaged",
+        turn.store.path(REWRITE).display()
+    );
     let full = root.join(&record.path);
-    if safe::resolve(root, &record.path).is_ok_and(|real| real == record.path) && full.is_file() {
+    if dunce::canonicalize(&full).is_ok_and(|real| real == full) && full.is_file() {
         record.mend(&full).with_context(|| cannot_write(&full))?;
     }
     turn.remove(REWRITE)

@@ -54,6 +54,11 @@ impl Store {
         }
     }
 
+    /// A store whose turn guards `file`, which several projects change.
+    pub fn for_shared_file(&self, file: &Path) -> Self {
+        Self::of(&self.state_dir, file)
+    }
+
     pub fn all(state_dir: &Path) -> Vec<Self> {
         let entries = fs::read_dir(state_dir.join(WORKSPACES)).into_iter().flatten().flatten();
         let mut folders: Vec<_> = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();

@@ -9,11 +9,11 @@ use anyhow::{Context, Result};
 
 use super::journal::{Change, Kind};
 use super::markdown;
-use super::project::Project;
 use super::rewrite::retrying;
 use super::store::cannot_write;
+use super::strays::is_tracked;
+use super::transaction::Transaction;
 use crate::base::disk;
-use crate::base::git::Git;
 use crate::base::notice::{self, Notice};
 use crate::base::paths::Bytes;
 use crate::base::safe::{self, MAX_TEXT_BYTES};
@@ -38,12 +38,13 @@ impl Cleanup {
     }
 }
 
-impl Project {
+impl Transaction {
     /// Undoes everything, unless a launch is still alive.
     pub fn clean_up(&mut self) -> Result<Cleanup> {
         let mut cleanup =
             Cleanup { root: self.root().to_owned(), shared: self.turn.has_holders()?, ..Cleanup::default() };
         if !cleanup.shared {
+            self.unstage_all();
             if let Err(error) = self.undo_into(&mut cleanup.paths, |_, _| true) {
                 self.notices.push(notice::printable(&format!("{error:#}; :F1 clean tries again.")));
             }
@@ -92,6 +93,9 @@ impl Project {
     /// Returns whether there was anything to undo.
     fn undo(&mut self, change: &Change) -> Result<bool> {
         let full = self.root().join(&change.path);
+        if let Kind::Exclusion { addition, made_file, made_folder } = &change.kind {
+            return self.undo_exclusion(&full, addition, [*made_file, *made_folder]);
+        }
         // A switch of branch can put a link where F1 wrote. What it leads to is not F1's, except
         // that a file with F1's lines may have been moved within the project and linked to.
         let Ok(path) = safe::resolve(self.root(), &change.path) else { return self.give_up(change, None) };
@@ -102,7 +106,9 @@ impl Project {
             return disk::remove_empty_folder(&full).with_context(|| cannot_write(&full));
         }
         if path == change.path {
-            disk::remove_file(&self.journal.temp_for(&full)).with_context(|| cannot_write(&full))?;
+            for temp in self.journal.temps_for(&full) {
+                disk::remove_file(&temp).with_context(|| cannot_write(&temp))?;
+            }
         }
 
         let real = self.root().join(&path);
@@ -166,7 +172,7 @@ pub enum Undone {
 impl Kind {
     pub fn undone(&self, current: &[u8]) -> Undone {
         let (pristine, rest) = match self {
-            Self::Folder => return Undone::NotOurs,
+            Self::Folder | Self::Exclusion { .. } => return Undone::NotOurs,
             Self::File { pristine, .. } | Self::Lines { pristine, .. }
                 if pristine.as_ref().is_some_and(|pristine| pristine.0 == current) =>
             {
@@ -185,15 +191,6 @@ impl Kind {
             Some(rest) => Undone::Text(rest),
         }
     }
-}
-
-/// Whether git has `path` in its index. No answer within a second counts as no.
-fn is_tracked(root: &Path, path: &Path) -> bool {
-    let arguments = ["--literal-pathspecs".as_ref(), "ls-files".as_ref(), "--".as_ref(), path];
-    Git::at(root).is_some_and(|git| {
-        let listed = git.call(arguments).within(std::time::Duration::from_secs(1)).run(&Default::default());
-        listed.is_ok_and(|listed| !listed.is_empty())
-    })
 }
 
 pub fn is_blank(text: &[u8]) -> bool {

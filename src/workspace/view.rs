@@ -7,8 +7,8 @@ use memchr::memmem;
 
 use super::artifacts::NAMES;
 use super::journal::TEMP_SUFFIX;
-use super::project;
 use super::store::Store;
+use super::transaction;
 use super::undo::{MAX_UNDO_BYTES, Undone};
 use super::wording::MARK;
 use crate::base::safe;
@@ -27,8 +27,9 @@ impl View {
     /// The paths, relative to the root, that F1 has changed.
     pub fn touched(&self) -> Result<Vec<PathBuf>> {
         // An unreadable journal is reported by the launch. Here it only costs some noise.
-        let journal = project::load(&self.store.turn()?).unwrap_or_default();
-        Ok(journal.into_iter().flat_map(|journal| journal.changes).map(|change| change.path).collect())
+        let journal = transaction::load(&self.store.turn()?).unwrap_or_default();
+        let paths = journal.into_iter().flat_map(|journal| journal.changes).map(|change| change.path);
+        Ok(paths.filter(|path| path.is_relative()).collect())
     }
 
     /// The user's part of the regular file at `path`, from which `bytes` were just read. `None` if
@@ -46,7 +47,7 @@ impl View {
         let turn = self.store.turn()?;
         let Some(mut text) = safe::read(&self.root.join(path), MAX_UNDO_BYTES)? else { return Ok(None) };
         let changes =
-            project::load(&turn).unwrap_or_default().into_iter().flat_map(|journal| journal.changes);
+            transaction::load(&turn).unwrap_or_default().into_iter().flat_map(|journal| journal.changes);
         for change in changes.rev().filter(|change| change.path == path) {
             match change.kind.undone(&text) {
                 Undone::NotOurs => {}

@@ -32,3 +32,16 @@ pub fn ignore(patterns: &[String]) -> Vec<String> {
     let header = format!("# {MARK}: F1 takes these lines out again when it cleans up.");
     [&[header], patterns].concat()
 }
+
+/// Several projects may share git's private list, so the lines of each start differently.
+pub fn exclusion(token: &str, patterns: &[String]) -> Vec<String> {
+    let header = format!("# {MARK} {token}: F1 takes these lines out again when it cleans up.");
+    [&[header], patterns].concat()
+}
+
+/// The targets of the imports that `text` marks as F1's.
+pub fn imported_targets(text: &[u8]) -> Vec<String> {
+    let text = String::from_utf8_lossy(text);
+    let start = format!("{MARK}:IMPORT");
+    text.split(&start).skip(1).filter_map(|rest| rest.split_whitespace().next().map(String::from)).collect()
+}

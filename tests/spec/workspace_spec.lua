@@ -5,12 +5,13 @@ local files = require("support.files")
 local OURS = "# Ours\n\nBe kind.\n"
 local nvim, before
 
-local function launch(options)
+local function launch(options, mode)
   nvim = editor.start(options)
   nvim:install("claude", "boxed=1", "delay=60000")
   before = nvim:snapshot()
-  nvim:cmd("F1 claude")
-  nvim:wait_state("priming")
+  nvim:cmd("F1 claude mode=" .. (mode or "smart"))
+  nvim:wait_state(mode and "idle" or "priming")
+  nvim:wait_file(".f1/project-map.md")
   assert.are_not.same(before, nvim:snapshot())
   return nvim
 end
@@ -78,6 +79,26 @@ describe("the workspace comes back", function()
     second:wait_restored(before)
   end)
 
+  it("after the last of two Neovims with different names", function()
+    local first = launch({ env = { NVIM_APPNAME = "configs/mine" } })
+    local second = editor.start({ beside = first })
+    second:cmd("F1 claude")
+    second:wait_state("priming")
+    first:quit()
+    assert.matches("addToCart", files.read(second.root .. "/.f1/project-map.md"))
+    second:quit()
+    assert.same(before, second:snapshot())
+  end)
+
+  it("from a journal that version 0.1 left under another name", function()
+    launch():kill()
+    local state = nvim.home .. "/.local/state/"
+    assert(vim.uv.fs_rename(state .. "nvim", state .. "mine"))
+    local later = editor.start({ beside = nvim, env = { NVIM_APPNAME = "mine" } })
+    later:cmd("F1 clean")
+    later:wait_restored(before)
+  end)
+
   for _, use in ipairs({ "F1 clean", "F1 sessions", "lua require('f1').map({}, function() end)" }) do
     it("after kill -9, at `" .. use .. "` in another project", function()
       launch({ files = { ["AGENTS.md"] = OURS } }):kill()
@@ -116,7 +137,7 @@ describe("AGENTS.md in a buffer", function()
 
   for _, keys in ipairs({ "", "GoTyped.<Esc>", "GoTyped.<Esc>:w<CR>" }) do
     it("that was opened with the block in it loses only the block, after " .. vim.inspect(keys), function()
-      launch({ files = { ["AGENTS.md"] = OURS } })
+      launch({ files = { ["AGENTS.md"] = OURS } }, "memory")
       nvim:press("<F1>", ":edit AGENTS.md<CR>", keys)
       assert.matches("F1%-MEMORY", table.concat(nvim:lines()))
       stop()
@@ -125,8 +146,26 @@ describe("AGENTS.md in a buffer", function()
     end)
   end
 
+  for _, keys in ipairs({ "u", "u:w<CR>" }) do
+    it("loses the block at :F1 clean when it came back with " .. keys, function()
+      launch({ files = { ["AGENTS.md"] = OURS } }, "memory")
+      nvim:press("<F1>", ":edit AGENTS.md<CR>")
+      stop()
+      nvim:wait("the block to go", function()
+        return #nvim:lines() == 3
+      end)
+      nvim:press(keys)
+      assert.matches("F1%-MEMORY", table.concat(nvim:lines()))
+      nvim:cmd("F1 clean")
+      nvim:wait("the block to go again", function()
+        return #nvim:lines() == 3
+      end)
+      assert_saves_quietly(OURS)
+    end)
+  end
+
   it("that is Latin-1 with CRLF loses only the block too", function()
-    launch({ files = { ["AGENTS.md"] = "# Caf\233\r\nBe kind.\r\n" } })
+    launch({ files = { ["AGENTS.md"] = "# Caf\233\r\nBe kind.\r\n" } }, "memory")
     nvim:press("<F1>", ":edit AGENTS.md<CR>", "GoTyped.<Esc>")
     stop()
     assert.same({ "# Café", "Be kind.", "Typed." }, nvim:lines())
@@ -141,7 +180,7 @@ describe("AGENTS.md in a buffer", function()
 
   for _, keys in ipairs({ "", "GoTyped.<Esc>" }) do
     it("that is open in another Neovim is not left with the block, after " .. vim.inspect(keys), function()
-      local first = launch({ files = { ["AGENTS.md"] = OURS } })
+      local first = launch({ files = { ["AGENTS.md"] = OURS } }, "memory")
       nvim = editor.start({ beside = first })
       nvim:press(":edit AGENTS.md<CR>", keys)
       first:quit()
@@ -196,6 +235,30 @@ describe("a project", function()
     launch({ files = { ["src/AGENTS.md"] = OURS } })
     assert.matches("F1%-MEMORY:START", files.read(nvim.root .. "/AGENTS.md"))
     assert.is_nil(files.read(nvim.root .. "/CLAUDE.md"))
+  end)
+
+  it("below a .claude/AGENTS.md gets no CLAUDE.md either", function()
+    nvim = editor.start()
+    files.write(nvim.dir .. "/.claude/AGENTS.md", OURS)
+    assert.is_true(nvim:get("require('f1.smart').prepare_context(..., 'claude')", nvim.root))
+    assert.is_nil(files.read(nvim.root .. "/CLAUDE.md"))
+  end)
+
+  it("below a repository of dotfiles is its own folder", function()
+    nvim = editor.start()
+    files.project(nvim.home, { ["code/new/a.c"] = "" })
+    local new = nvim.home .. "/code/new"
+    assert.equal(new, nvim:get("require('f1.core.project').root(...)", new))
+    assert.is_true(nvim:get("require('f1.smart').prepare_context(..., 'claude')", new))
+    assert.equal("", files.git(nvim.home, "status", "--porcelain", "code"))
+  end)
+
+  it("can't stand in for a program through a relative entry of PATH", function()
+    nvim = editor.start()
+    files.script(nvim.root .. "/graphify", "true")
+    nvim:lua("vim.env.PATH = '.::' .. vim.env.PATH")
+    assert.is_nil(nvim:get("require('f1.core.project').program('graphify')"))
+    assert.equal(nvim.dir .. "/bin/git", nvim:get("require('f1.core.project').program('git')"))
   end)
 
   it("whose path has spaces, accents and bytes that aren't UTF-8 is primed and restored", function()

@@ -1,8 +1,8 @@
 //! A switch of branch while F1's files are in place loses nothing.
 
-use f1_core::workspace::Artifact;
+use f1_core::workspace::{Artifact, Mode};
 
-use crate::support::{MAP, REPORT, RULES};
+use crate::support::{MAP, REPORT, RULES, fill_in};
 use crate::tree::Tree;
 
 type Files<'a> = &'a [(&'a str, &'a str)];
@@ -38,11 +38,13 @@ fn the_other_branchs_files_are_its_own_even_where_they_equal_f1s() {
     ];
     for main in branches {
         for other in branches {
-            let tree = two_branches(main, other);
-            let lease = tree.launch("claude");
-            tree.git("checkout -qf other");
-            lease.release();
-            assert_eq!(tree.git("status --porcelain --ignored"), "", "from {main:?} to {other:?}");
+            for mode in [Mode::Smart, Mode::Memory] {
+                let tree = two_branches(main, other);
+                let (lease, _) = fill_in(mode, tree.lease(), "claude");
+                tree.git("checkout -qf other");
+                lease.release();
+                assert_eq!(tree.git("status --porcelain --ignored"), "", "from {main:?} to {other:?}");
+            }
         }
     }
 }
@@ -50,7 +52,7 @@ fn the_other_branchs_files_are_its_own_even_where_they_equal_f1s() {
 #[test]
 fn a_switch_that_carries_the_block_along_ends_clean() {
     let tree = two_branches(&[("AGENTS.md", "# Title\n")], &[("AGENTS.md", "# Title\n"), ("new", "")]);
-    let lease = tree.launch("claude");
+    let (lease, _) = fill_in(Mode::Memory, tree.lease(), "claude");
     tree.git("switch -q other");
     lease.release();
     assert_clean(&tree);
@@ -59,10 +61,10 @@ fn a_switch_that_carries_the_block_along_ends_clean() {
 #[test]
 fn a_later_launch_puts_back_what_the_switch_took_out() {
     let tree = two_branches(&[("AGENTS.md", "# Main\n")], &[("AGENTS.md", "# Other\n")]);
-    let first = tree.launch("claude");
+    let first = fill_in(Mode::Memory, tree.lease(), "claude");
     tree.git("checkout -qf other");
     tree.git("clean -qfdx");
-    let second = tree.launch("claude");
+    let second = fill_in(Mode::Memory, tree.lease(), "claude");
     assert!(tree.read("AGENTS.md").starts_with("# Other\n<!-- F1-MEMORY:START"));
     assert_eq!(tree.read(".f1/project-map.md"), MAP);
     drop((first, second));

@@ -50,7 +50,7 @@ fn format_1_is_recovered() {
 fn a_journal_that_cannot_be_trusted_is_left_alone_with_a_message() {
     let cases = [
         (
-            r#"{ "format": 2, "root": "ROOT", "changes": "who knows" }"#.to_owned(),
+            r#"{ "format": 3, "root": "ROOT", "changes": "who knows" }"#.to_owned(),
             "A newer F1 left changes in",
         ),
         (FORMAT_1[..200].to_owned(), "is damaged"),

@@ -6,6 +6,7 @@ mod config;
 mod edits;
 #[cfg(target_os = "linux")]
 mod full_disk;
+mod git;
 mod journal;
 mod launch;
 #[cfg(unix)]

@@ -31,12 +31,16 @@ pub fn agent(name: &str) -> Pointers {
         _ => panic!("no agent {name}"),
     };
     // As on a machine that has opencode.
-    Pointers { reads: strings(reads), import, fallbacks: strings(&["CLAUDE.md"]) }
+    Pointers { reads: strings(reads), import, fallbacks: strings(&["CLAUDE.md"]), limits: Vec::new() }
 }
 
 /// Does all that a smart launch does. Returns the lease and the notices.
 pub fn fill(lease: Lease, name: &str) -> (Lease, Vec<Notice>) {
-    let prepared = lease.prepare(Mode::Smart, &agent(name)).unwrap();
+    fill_in(Mode::Smart, lease, name)
+}
+
+pub fn fill_in(mode: Mode, lease: Lease, name: &str) -> (Lease, Vec<Notice>) {
+    let prepared = lease.prepare(mode, &agent(name)).unwrap();
     if prepared.usable {
         for (artifact, content) in
             [(Artifact::Rules, RULES), (Artifact::Map, MAP), (Artifact::Report, REPORT)]

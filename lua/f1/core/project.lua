@@ -59,6 +59,18 @@ function M.program(name, path)
   end
 end
 
+---The folder for the journals of what F1 has put in projects. It is the default Neovim's whatever
+---$NVIM_APPNAME says, since launches that can't see each other would remove each other's files.
+---@return string
+function M.journal_dir()
+  local state = vim.fs.normalize(vim.fn.stdpath("state") --[[@as string]], { expand_env = false })
+  -- The name may have several parts, and on Windows the last ends in "-data".
+  for _ in (vim.env.NVIM_APPNAME or "nvim"):gmatch("[^/\\]+") do
+    state = vim.fs.dirname(state)
+  end
+  return vim.fs.joinpath(state, vim.fn.has("win32") == 1 and "nvim-data" or "nvim", "f1")
+end
+
 ---Why F1 must not scan `root` or write in it, if there is a reason.
 ---@param root string
 ---@return string?

@@ -8,7 +8,7 @@ local M = {}
 local MARKER = "<!-- F1-MEMORY:"
 local POLL_MS = 500
 
----@type table<integer, { on_disk: string[], poll: uv.uv_fs_poll_t }> by buffer
+---@type table<integer, { on_disk: string[], with_block: string[]?, poll: uv.uv_fs_poll_t }> by buffer
 local followed = {}
 
 ---@param buf integer
@@ -62,7 +62,14 @@ local function stale_lines(buf, before, now)
   return stale
 end
 
+---@param lines string[]
+---@return boolean
+local function has_marker(lines)
+  return table.concat(lines, "\n"):find(MARKER, 1, true) ~= nil
+end
+
 ---@param buf integer
+---@return boolean? any
 local function take_out(buf)
   local entry = followed[buf]
   local now = entry and read_file(buf)
@@ -70,7 +77,7 @@ local function take_out(buf)
   if #stale == 0 then
     return
   end
-  entry.on_disk = now or {}
+  entry.with_block, entry.on_disk = entry.on_disk, now or {}
   local modified, modifiable = vim.bo[buf].modified, vim.bo[buf].modifiable
   vim.bo[buf].modifiable = true
   for line in vim.iter(stale):rev() do
@@ -85,10 +92,26 @@ local function take_out(buf)
     vim.api.nvim_buf_set_lines(buf, 0, -1, false, typed)
   end
   vim.bo[buf].modified, vim.bo[buf].modifiable = modified, modifiable
+  return true
 end
 
 function M.take_out_all()
   vim.iter(vim.tbl_keys(followed)):each(take_out)
+end
+
+---Takes the block out of the buffers to which an undo has brought it back, while their files have none.
+---@return boolean any
+function M.take_out_strays()
+  local any = false
+  for buf, entry in pairs(followed) do
+    if entry.with_block and not has_marker(read_file(buf) or {}) and has_marker(vim.fn.getbufline(buf, 1, "$")) then
+      local on_disk = entry.on_disk
+      entry.on_disk = entry.with_block
+      any = take_out(buf) or any
+      entry.on_disk = on_disk
+    end
+  end
+  return any
 end
 
 ---Watches the file of a buffer that holds F1's lines.

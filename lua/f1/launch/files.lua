@@ -23,6 +23,7 @@ local SKILL = "/assets/skills/default/SKILL.md"
 ---@field root string the folder that gets `.f1/`, which is where the agent runs
 ---@field settings? f1.Settings by default, those of `root`
 ---@field reads? string[] instead of the agent's own `reads`; empty for no block
+---@field reads_limit? integer instead of the agent's own
 ---@field package lease? table
 ---@field failed? boolean later calls do nothing, so that one cause gives one message
 
@@ -47,7 +48,8 @@ local function with_lease(hold, work)
   local ok, result = pcall(function()
     vim.validate("root", hold.root, "string")
     if not hold.lease then
-      hold.lease = core.await(core.lib().acquire(core.dir("state"), hold.root))
+      recovery.recover_older()
+      hold.lease = core.await(core.lib().acquire(project.journal_dir(), hold.root))
       recovery.report(hold.lease:recovered())
     end
     return work(hold.lease)
@@ -63,13 +65,16 @@ end
 ---Makes `.f1/` and points the agent at it. It doesn't wait for the map, so the agent can start.
 ---@param hold f1.Hold
 ---@param agent string? its name
+---@param mode? f1.Mode instead of the settings'. Only "memory" may change a file that git would commit.
 ---@return f1.Prepared? prepared nil if `.f1/` can't be used
-function M.prepare(hold, agent)
-  return with_lease(hold, function(lease)
-    local prepared = core.await(lease:prepare(settings_of(hold).mode, pointers.choose(agent, hold.root, hold)))
-    notify.each(prepared.notices)
-    return prepared.usable and { pointed = prepared.pointed ~= false } or nil
-  end)
+---@return "git"? why_not git would see F1's own files; any other cause has been told
+function M.prepare(hold, agent, mode)
+  local prepared = with_lease(hold, function(lease)
+    recovery.sweep(hold.root)
+    return core.await(lease:prepare(mode or settings_of(hold).mode, pointers.choose(agent, hold.root, hold)))
+  end) or { notices = {} }
+  notify.each(prepared.notices)
+  return prepared.usable and { pointed = prepared.pointed } or nil, prepared.git_would_see and "git" or nil
 end
 
 ---Writes one of F1's own files, unless it is unchanged.

@@ -32,12 +32,25 @@ local function would_hide(import, root, hold)
   if not displaced then
     return false
   end
-  local own = vim.fs.joinpath(root, displaced.folder)
-  local around = vim.list_extend({ own }, vim.iter(vim.fs.parents(root)):totable())
-  if any_has({ root }, displaced.unless) or any_has(around, displaced.unless) then
+  local above = vim.iter(vim.fs.parents(root)):totable()
+  if any_has(vim.list_extend({ root, vim.fs.joinpath(root, displaced.folder) }, above), displaced.unless) then
     return false
   end
-  return any_has(around, { displaced.name }) or core.await(core.lib().has_below(root, displaced.name), hold)
+  local in_folder = vim.fs.joinpath(displaced.folder, displaced.name)
+  return any_has({ root }, { in_folder })
+    or any_has(above, { displaced.name, in_folder })
+    or core.await(core.lib().may_be_below(root, displaced.name), hold)
+end
+
+---@return string[] names of every file that F1 might put lines in
+function M.names()
+  local names = { ["AGENTS.md"] = true }
+  for _, agent in pairs(known_agents.all()) do
+    for _, name in ipairs(vim.list_extend({ agent.import and agent.import.file }, agent.reads or {})) do
+      names[name] = true
+    end
+  end
+  return vim.tbl_keys(names)
 end
 
 ---@param name string? of the agent
@@ -45,17 +58,22 @@ end
 ---@param hold f1.Hold
 ---@return table pointers as src/workspace/pointers.rs explains
 function M.choose(name, root, hold)
-  local agents, fallbacks = known_agents.all(), {}
+  local agents = known_agents.all()
+  local agent = agents[name or ""] or {}
+  local reads, limit = hold.reads or agent.reads or { "AGENTS.md" }, hold.reads_limit or agent.reads_limit
+  local fallbacks, limits = {}, { limit and { reads = reads, bytes = limit } }
   for _, other in pairs(agents) do
-    if other.reads and other.reads[1] == "AGENTS.md" and project.program(other.cmd[1]) then
-      vim.list_extend(fallbacks, other.reads, 2)
+    if other.reads and project.program(other.cmd[1]) then
+      vim.list_extend(fallbacks, other.reads[1] == "AGENTS.md" and other.reads or {}, 2)
+      limits[#limits + 1] = other ~= agent and other.reads_limit and { reads = other.reads, bytes = other.reads_limit }
+        or nil
     end
   end
-  local agent = agents[name or ""] or {}
   return {
-    reads = hold.reads or agent.reads or { "AGENTS.md" },
+    reads = reads,
     import = agent.import and not would_hide(agent.import, root, hold) and agent.import or nil,
     fallbacks = fallbacks,
+    limits = limits,
   }
 end
 

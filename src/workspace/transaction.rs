@@ -16,7 +16,7 @@ use crate::base::notice::{self, Notice};
 use crate::base::paths::Bytes;
 use crate::base::safe::{self, MAX_TEXT_BYTES, Refusal, refuse};
 
-pub struct Project {
+pub struct Transaction {
     pub turn: Turn,
     pub journal: Journal,
     /// What the user should be told about this turn.
@@ -25,7 +25,7 @@ pub struct Project {
     pub earlier: usize,
 }
 
-impl Project {
+impl Transaction {
     /// Waits for a turn on the canonical `root`.
     pub fn open(store: &Store, root: &Path) -> Result<Self> {
         let turn = store.turn()?;
@@ -51,8 +51,8 @@ impl Project {
         }
     }
 
-    fn record(&mut self, path: &Path, kind: Kind) -> Result<()> {
-        self.journal.changes.push(Change { path: path.to_owned(), kind });
+    pub fn record(&mut self, path: &Path, kind: Kind) -> Result<()> {
+        self.journal.push(Change { path: path.to_owned(), kind });
         self.save()
     }
 
@@ -164,11 +164,16 @@ impl Project {
     /// Writes a file of F1's atomically, provided that it still holds `before`.
     fn put_own(&self, path: &Path, before: Option<&[u8]>, after: &[u8], modified: SystemTime) -> Result<()> {
         let full = self.root().join(path);
-        let temp = self.journal.temp_for(&full);
-        let staged =
-            Staged::new(&temp, after, Access::Usual, modified).with_context(|| cannot_write(&full))?;
-        ensure!(safe::read(&full, MAX_TEXT_BYTES)?.as_deref() == before, Overtaken(full));
-        staged.rename(&full).with_context(|| cannot_write(&full))
+        let put = |temp: &Path| {
+            let staged = Staged::new(temp, after, Access::OwnerOnly, modified)?;
+            let unchanged = safe::read(&full, MAX_TEXT_BYTES).is_ok_and(|now| now.as_deref() == before);
+            if unchanged { staged.rename(&full).map(|()| true) } else { Ok(false) }
+        };
+        disk::check_folder_writable(&full).with_context(|| cannot_write(&full))?;
+        let temps = self.journal.temps_for(&full);
+        let outcome = put(&temps[0]).or_else(|error| temps.get(1).map_or(Err(error), |temp| put(temp)));
+        ensure!(outcome.with_context(|| cannot_write(&full))?, Overtaken(full));
+        Ok(())
     }
 }
 
