@@ -99,7 +99,7 @@ end
 
 local function check_workspaces()
   health.start("F1's files in projects")
-  local pending = core.await(core.lib().pending(core.dir("state")))
+  local pending = core.await(core.lib().pending(project.journal_dir()))
   for _, entry in ipairs(pending) do
     local paths = table.concat(entry.paths, "\n")
     if entry.live then

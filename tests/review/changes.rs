@@ -259,7 +259,7 @@ fn f1s_own_changes_are_never_listed() {
 #[test]
 fn line_numbers_count_f1s_lines_while_they_are_there() {
     let tree = repository(&[("AGENTS.md", "# Title\nOne.\n")]);
-    let lease = tree.launch("claude");
+    let (lease, _) = crate::support::fill_in(f1_core::workspace::Mode::Memory, tree.lease(), "claude");
     let checkpoint = take(&tree);
     tree.edit("AGENTS.md", |text| text + "Two.\n");
     tree.edit("CLAUDE.md", |text| text + "Mine.\n");
