@@ -101,7 +101,7 @@ describe("the workspace comes back", function()
 
   for _, use in ipairs({ "F1 clean", "F1 sessions", "lua require('f1').map({}, function() end)" }) do
     it("after kill -9, at `" .. use .. "` in another project", function()
-      launch({ files = { ["AGENTS.md"] = OURS } }):kill()
+      launch({ files = { ["AGENTS.md"] = OURS } }, "memory"):kill()
       local later = editor.start({ beside = nvim })
       later:cmd("cd " .. files.project(nvim.dir .. "/other") .. " | checkhealth f1")
       later:wait("the report", function()
