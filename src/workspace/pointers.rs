@@ -77,10 +77,11 @@ impl Transaction {
         let mut writable: Vec<&str> =
             writable_home.into_iter().chain(importer.map(|import| &*import.file)).collect();
         writable.dedup();
-        if let Some(git) = &git {
+        // Visible lines last for a whole session, and hiding their file would hide edits to it too.
+        if let Some(git) = git.as_ref().filter(|_| !visibly) {
             let new: Vec<_> = writable.iter().copied().filter(|name| self.would_make(name)).collect();
             let hidden = self.hide_in_root(git, &new);
-            writable.retain(|name| visibly || hidden.contains(name));
+            writable.retain(|name| hidden.contains(name));
         }
 
         let block_in = match home {

@@ -117,7 +117,7 @@ fn f1s_own_lines_stay_until_cleanup_takes_them() {
     for by_saving in [false, true] {
         let tree = repository(&[("AGENTS.md", "# Title\nOne.\nTwo.\n")]);
         let before = contents(&tree);
-        let lease = tree.launch("codex");
+        let (lease, _) = crate::support::fill_in(f1_core::workspace::Mode::Memory, tree.lease(), "codex");
         let (neovim, with_block) = (take(&tree), tree.read("AGENTS.md"));
         tree.edit("AGENTS.md", |text| text.replace("One.", "1.").replace("Title", "T") + "Three.\n");
         let entries = neovim.entries(&neovim.scope);

@@ -169,7 +169,7 @@ fn checkout_and_pull_bring_the_users_files_in_over_f1s() {
 fn memory_mode_takes_its_lines_out_of_the_index_and_leaves_the_rest_staged() {
     let tree = committed(&[("AGENTS.md", MINE)]);
     let (lease, _) = fill_in(Mode::Memory, tree.lease(), "claude");
-    assert_eq!(status(&tree), " M AGENTS.md\n");
+    assert_eq!(status(&tree), " M AGENTS.md\n?? CLAUDE.md\n");
     tree.edit("AGENTS.md", |text| text + "Staged.\n");
     tree.git("add -f AGENTS.md CLAUDE.md");
     tree.edit("AGENTS.md", |text| text + "Not staged.\n");

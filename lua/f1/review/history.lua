@@ -39,9 +39,7 @@ local projects = {}
 ---The folder is the journal's, so that Neovims with different configurations share it too.
 ---@return string
 function M.dir()
-  return (project.journal_dir or function()
-    return core.dir("state")
-  end)()
+  return project.journal_dir()
 end
 
 ---@param root string
