@@ -188,15 +188,21 @@ function M.show(session, proposal)
   end
 end
 
----Answers the proposal that the cursor is in, or that the agent under the cursor is waiting on.
+---A diff in view is what the user means, wherever their cursor is: the same words would otherwise
+---accept the whole review. Beside another diff they must be in the proposal, or in its agent's window.
+---@param shown f1.ShownProposal
+---@return boolean
+local function is_meant(shown)
+  local is_inside = vim.list_contains(shown.bufs, vim.api.nvim_get_current_buf())
+    or vim.b.f1_session == shown.session.id
+  return #shown.bufs > 0 and (is_inside or (shown.bufs[2] ~= nil and windows.of(shown.bufs[2]) ~= nil))
+end
+
 ---@param verb "accept"|"reject"
----@return boolean meant there was one
+---@return boolean meant the user was answering a proposal
 function M.answer(verb)
   local shown = queue[1]
-  local is_here = shown
-    and #shown.bufs > 0
-    and (vim.list_contains(shown.bufs, vim.api.nvim_get_current_buf()) or vim.b.f1_session == shown.session.id)
-  if not is_here then
+  if not (shown and is_meant(shown)) then
     return false
   end
   shown.answered = true
