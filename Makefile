@@ -2,7 +2,8 @@
 tool = $(or $(shell NVIM_VERSION=$(NVIM_VERSION) scripts/tool $(1)),$(error $(1) could not be installed))
 NVIM_BIN = $(call tool,nvim)
 BUSTED = BUSTED="$(call tool,busted)" "$(NVIM_BIN)/nvim" --clean -l tests/support/busted.lua
-SANDBOX = tests/agents/sandbox.sh AGENT_BIN="$(call tool,agents)" NODE_BIN="$(call tool,node)"
+SANDBOX = tests/agents/sandbox.sh AGENT_BIN="$(call tool,agents)" MORE_AGENT_BIN="$(call tool,more-agents)" \
+	AIDER_BIN="$(call tool,aider)" NODE_BIN="$(call tool,node)"
 LUA = build.lua plugin lua tests scripts
 
 .PHONY: build run test test-rust test-lua test-agents lint format bench bench-map bench-editor bench-agents dist picture
