@@ -15,9 +15,26 @@ end, {
   end,
 })
 
+local group = vim.api.nvim_create_augroup("f1", {})
+
+-- Only the command line shows whether a range is the selection. It is kept while the command runs.
+vim.api.nvim_create_autocmd("CmdlineLeave", {
+  group = group,
+  pattern = ":",
+  callback = function()
+    local line = vim.fn.getcmdline()
+    vim.g.f1_cmdline = line:find("F1", 1, true) and line or nil
+    if vim.g.f1_cmdline then
+      vim.schedule(function()
+        vim.g.f1_cmdline = nil
+      end)
+    end
+  end,
+})
+
 -- The launch whose lines are in the file may be another Neovim's.
 vim.api.nvim_create_autocmd("BufReadPost", {
-  group = vim.api.nvim_create_augroup("f1", {}),
+  group = group,
   pattern = "*.md",
   callback = function(event)
     if vim.fn.search("^<!-- F1-MEMORY:", "cnw") > 0 then
@@ -29,11 +46,11 @@ vim.api.nvim_create_autocmd("BufReadPost", {
 -- Not vim.keymap.set, which would load a module.
 local map = vim.api.nvim_set_keymap
 local options = { noremap = true, silent = true }
-for _, action in ipairs({ "sessions", "prime", "stop", "map", "send", "compose", "review" }) do
+for _, action in ipairs({ "sessions", "resume", "prime", "stop", "map", "find", "send", "compose", "review" }) do
   map("n", "<Plug>(f1-" .. action .. ")", "<Cmd>F1 " .. action .. "<CR>", options)
 end
-map("x", "<Plug>(f1-send)", ":F1 send<CR>", options)
-map("x", "<Plug>(f1-compose)", ":F1 compose<CR>", options)
+map("x", "<Plug>(f1-send)", "<Cmd>F1 send<CR>", options)
+map("x", "<Plug>(f1-compose)", "<Cmd>F1 compose<CR>", options)
 map("n", "<Plug>(f1-toggle)", "<Cmd>F1<CR>", options)
 map("t", "<Plug>(f1-toggle)", "<Cmd>F1<CR>", options)
 

@@ -20,6 +20,7 @@ macro_rules! table {
 }
 
 mod brief;
+mod editor;
 mod index;
 mod priming;
 mod review;
@@ -34,6 +35,7 @@ fn f1_core(lua: &Lua) -> LuaResult<LuaTable> {
     let library = lua.create_table()?;
     let parts = [
         brief::functions,
+        editor::functions,
         index::functions,
         priming::functions,
         review::functions,

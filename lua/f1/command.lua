@@ -19,7 +19,7 @@ local function lazy(name)
     end,
   })
 end
-local ui, context, launch = lazy("f1.ui.sessions"), lazy("f1.editor.context"), lazy("f1.launch")
+local ui, send, launch = lazy("f1.ui.sessions"), lazy("f1.ui.send"), lazy("f1.launch")
 local sessions = lazy("f1.session")
 
 ---Splits at spaces. Quotes and a backslash keep them; nothing is expanded.
@@ -90,7 +90,7 @@ local function clean()
 end
 
 ---@class f1.Subcommand
----@field run fun(words: string[], range: [integer, integer]?, line: string)
+---@field run fun(words: string[], range: f1.Range?, line: string)
 ---@field complete? fun(words: string[]): string[] what can follow those words
 ---@field first? fun(): string[] what its first word can be; without this it takes none
 ---@field opens? boolean it takes the options of a launch too
@@ -160,16 +160,10 @@ M.SUBCOMMANDS = {
   build = { run = core.build },
   send = {
     first = function()
-      return context.names()
+      return send.names()
     end,
     run = function(words, range)
-      local place = context.capture(range)
-      local template = context.template(words[1] or "this", place)
-      local session = ui.recipient({})
-      if session then
-        require("f1.session.delivery").send(session, context.render(template, place, session))
-        ui.go_to_input(session)
-      end
+      send.run(words, range)
     end,
   },
   compose = {
@@ -210,7 +204,7 @@ function M.run(call)
     elseif not (subcommand.opens or subcommand.takes_any) and #words > (subcommand.first and 2 or 1) then
       error(("`:F1 %s` doesn't take %s."):format(words[1], words[#words]), 0)
     else
-      subcommand.run(vim.list_slice(words, 2), call.range > 0 and { call.line1, call.line2 } or nil, call.args)
+      subcommand.run(vim.list_slice(words, 2), call.range > 0 and { call.line1, call.line2, count = call.range } or nil, call.args)
     end
   end)
 end

@@ -27,7 +27,14 @@ local SCHEMA = {
     size = between(0.05, 1000),
     keys = strings(0),
   },
-  prompts = { ["*"] = a("string") },
+  prompts = {
+    ["*"] = {
+      "a string or a function",
+      function(value)
+        return type(value) == "string" or type(value) == "function"
+      end,
+    },
+  },
   agents = { ["*"] = require("f1.agents.common.fields").SCHEMA },
 }
 M.SCHEMA = SCHEMA

@@ -35,26 +35,12 @@ function M.toggle()
   run(require("f1.ui.sessions").toggle)
 end
 
----Puts text in an agent's input box, after its priming.
----@param text string
+---Puts text, or mentions of files, in an agent's input box, after its priming.
+---@param text string|string[]
 ---@param options? { submit: boolean?, session: string|integer?, agent: string?, focus: boolean? }
 function M.send(text, options)
-  options = options or {}
   run(function()
-    vim.validate("text", text, function(value)
-      return type(value) == "string" and value:find("%S") ~= nil
-    end, "some text")
-    local delivery = require("f1.session.delivery")
-    delivery.check_size(#text)
-    local session = require("f1.ui.sessions").recipient({ session = options.session, agent = options.agent })
-    if session then
-      delivery.send(session, text, options.submit)
-      if options.focus then
-        require("f1.ui.sessions").go_to_input(session)
-      else
-        require("f1.ui.sessions").show(session, false)
-      end
-    end
+    require("f1.ui.send").from_script(text, options or {})
   end)
 end
 

@@ -1,5 +1,6 @@
 //! What any program needs: safe reads, atomic writes, git, processes and tasks. It knows nothing of F1.
 
+pub mod diff;
 pub mod disk;
 #[cfg(test)]
 pub mod faults;

@@ -39,7 +39,7 @@ describe("the manual", function()
     vim.cmd.runtime("plugin/f1.lua")
     assert_has("<Plug>(f1-%s)", vim.iter(vim.fn.execute("map <Plug>(f1-"):gmatch("<Plug>%(f1%-(%a+)")):totable())
     assert_has("%s", vim.tbl_keys(require("f1.agents").all()))
-    assert_has("%s", require("f1.editor.context").names())
+    assert_has("%s", require("f1.ui.send").names())
   end)
 
   it("has no link that leads nowhere", function()

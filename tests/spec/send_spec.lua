@@ -1,4 +1,5 @@
 local editor = require("support.editor")
+local files = require("support.files")
 
 local nvim
 
@@ -41,15 +42,102 @@ describe("send", function()
     assert.equal("@src/cart.js ", pasted_by(":F1 send<CR>"))
   end)
 
-  it("uses each CLI's syntax", function()
-    for name, expected in pairs({
-      codex = "`f.c:2-3`",
-      opencode = "@f.c#2-3",
-      gemini = "@f.c (lines 2-3)",
-      copilot = "@f.c:2-3",
-    }) do
-      assert.equal(expected, require("f1.editor.context").mention(require("f1.agents").all()[name], "f.c", 2, 3))
+  it("uses the agent's own syntax, and sends the lines where that would attach nothing", function()
+    start({ files = { [".gitignore"] = "ignored\n", ignored = "" } })
+    local function render(agent, template)
+      local code = [[
+        local place = require("f1.editor.place").capture({ 2, 2, count = 1 })
+        return require("f1.editor.context").render(select(2, ...), place, { agent = loadstring("return " .. ...)(), dir = vim.fn.getcwd() })
+      ]]
+      return nvim:lua(code, agent, template)
     end
+    local own = "{ mention = function(path, first) return '@' .. path .. (first or '') end, skips_ignored = true }"
+    assert.equal("( @src/cart.js2 )? ", render(own, "({this})?"))
+    assert.equal("`src/cart.js:2`:\n```javascript\n  return [item];\n```\n", render("{}", "{this}"))
+    assert.equal("`src/cart.js`? ", render("{}", "{file}?"))
+    nvim:cmd("edit ignored")
+    assert.equal("`ignored` ", render(own, "{file}"))
+  end)
+
+  it("sends what y would yank, however the command is called, and leaves the registers alone", function()
+    start({ files = { a = "one two\n\tthré 字 long line\nfour\n" } })
+    nvim:cmd("edit a | xmap s <Cmd>F1 send<CR>")
+    nvim:cmd("xmap S :F1 send selection<CR>")
+    for _, case in ipairs({
+      { "gg0wviw", "`a:1`", "s" },
+      { "gg0wvje", "`a:1-2`", "S" },
+      { "gg0l<C-v>jj$", "`a:1-3`", ":F1 send<CR>" },
+      { ":set selection=exclusive<CR>2G0wvee", "`a:2`", "s" },
+      { ":set virtualedit=all<CR>gg04l<C-v>j5l", "`a:1-2`", "s" },
+    }) do
+      nvim:press(case[1] .. "y")
+      local yanked = nvim:get("vim.fn.getreg('\"')")
+      nvim:lua("vim.fn.setreg('z', 'mine') vim.fn.setreg('a', 'last', 'u')")
+      assert.equal(("%s:\n```\n%s\n```\n"):format(case[2], yanked), pasted_by(case[1] .. case[3]))
+      assert.same({ "mine", "last" }, nvim:get("{ vim.fn.getreg('z'), vim.fn.getreg('\"') }"))
+    end
+    assert.equal("@a#L2-3 ", pasted_by("2GVjs"))
+    for _, command in ipairs({ ":1F1 send selection<CR>", ":1,1F1 send selection<CR>", "<Cmd>1F1 send selection<CR>" }) do
+      assert.equal("`a:1`:\n```\none two\n```\n", pasted_by("gg0viw<Esc>", command))
+    end
+  end)
+
+  it("finds the function and the class around the cursor, with or without a parser in Neovim", function()
+    start({
+      files = {
+        ["a.py"] = "class A:\n    @cached\n    def f(self):\n        return 1\n\n    def g(self):\n        pass\n",
+        ["a.vim"] = "let a = 1\nfunction F()\n  return 1\nendfunction\n",
+      },
+    })
+    assert.equal("@a.py#L2-4 ", pasted_by(":edit +4 a.py<CR>", ":F1 send function<CR>"))
+    assert.equal("@a.py#L1-7 ", pasted_by(":F1 send class<CR>"))
+    assert.equal("@a.vim#L2-4 ", pasted_by(":edit +3 a.vim<CR>", ":F1 send function<CR>"))
+    assert.equal("@src/cart.js @a.py @a.vim ", pasted_by(":F1 send buffers<CR>"))
+    nvim:press(":F1 send class<CR>")
+    nvim:wait_message("The cursor is in no class")
+  end)
+
+  it("gives the uncommitted changes, and runs none of the repository's filters", function()
+    start({ files = { [".gitattributes"] = "a filter=trap diff=trap\n", a = "one\n" } })
+    nvim:cmd("F1 send diff")
+    nvim:wait_message("Nothing has changed")
+    for _, key in ipairs({ "filter.trap.clean", "diff.trap.textconv", "diff.trap.command" }) do
+      files.git(nvim.root, "config", key, "touch ran; cat")
+    end
+    files.git(nvim.root, "config", "filter.trap.required", "true")
+    files.write(nvim.root .. "/a", "two\n")
+    files.write(nvim.root .. "/new", "")
+    assert.matches("\n```diff\n.*\n%-one\n%+two\nUntracked: new\n```\n$", pasted_by(":F1 send diff<CR>"))
+    assert.is_nil(files.read(nvim.root .. "/ran"))
+  end)
+
+  it("takes a function for a prompt, a pick from the list, and a list of files", function()
+    start()
+    nvim:lua([[require("f1").setup({ prompts = {
+      here = function(place) return "Line " .. place.line .. " of {file}" end,
+      quiet = function() end,
+      hint = "addToCart {brief}",
+    } })]])
+    nvim:cmd("F1 send quiet")
+    assert.equal("Line 2 of @src/cart.js ", pasted_by("2G", ":F1 send here<CR>"))
+    nvim:lua("picks = { 'explain' }")
+    assert.equal("Explain @src/cart.js ", pasted_by(":F1 send pick<CR>"))
+    assert.matches("^addToCart .*src/cart%.js", pasted_by(":F1 send hint<CR>"))
+    local call = ":lua require('f1').send({ 'src/pay.js', vim.fn.expand('%:p'), 'src/' }, { focus = true })<CR>"
+    assert.equal("@src/pay.js @src/cart.js @src ", pasted_by(call))
+  end)
+
+  it("mentions the file under the cursor in netrw, or the marked ones", function()
+    start({ files = { ["src/deep/a b.js"] = "" } })
+    for style = 0, 3 do
+      nvim:cmd(
+        ("let g:netrw_liststyle = %d | new | only | Explore %s/src"):format(style, vim.fn.fnameescape(nvim.root))
+      )
+      assert.equal("@src/pay.js ", pasted_by("/pay.js<CR>", ":F1 send<CR>"))
+    end
+    assert.equal('@"src/deep/a b.js" ', pasted_by("/deep<CR>", "<CR>", "/a b<CR>", ":F1 send<CR>"))
+    nvim:cmd("let g:netrw_liststyle = 0 | new | only | Explore " .. vim.fn.fnameescape(nvim.root) .. "/src")
+    assert.equal("@src/cart.js @src/pay.js ", pasted_by("/cart<CR>", "mf", "/pay<CR>", "mf", "gg", ":F1 send<CR>"))
   end)
 
   it("gives the text itself when the buffer is unsaved or no file", function()
@@ -66,9 +154,13 @@ describe("send", function()
     nvim:cmd("F1 send diagnostics")
     nvim:wait_message("no diagnostics")
     nvim:lua(
-      "vim.diagnostic.set(vim.api.nvim_create_namespace('x'), 0, { { lnum = 1, col = 0, message = 'bad item' } })"
+      "vim.diagnostic.set(vim.api.nvim_create_namespace('x'), 0, { ... })",
+      { lnum = 1, col = 4, message = "bad item", source = "lint", code = 7 }
     )
-    assert.equal("Diagnostics:\n- `src/cart.js:2` error: bad item ", pasted_by(":F1 send diagnostics<CR>"))
+    local listed = "Diagnostics:\n- `src/cart.js:2:5` error [lint 7]: bad item "
+    assert.equal(listed, pasted_by(":F1 send diagnostics<CR>"))
+    assert.equal(listed, pasted_by(":edit package.json<CR>", ":F1 send diagnostics_all<CR>"))
+    nvim:cmd("edit src/cart.js")
     nvim:cmd("silent vimgrep /checkout/j src/*")
     assert.equal("Quickfix list:\n- `src/pay.js:3` export function checkout() { ", pasted_by(":F1 send quickfix<CR>"))
     assert.equal("Port @src/cart.js to {lang} ", pasted_by(":F1 send port<CR>"))
@@ -148,6 +240,34 @@ describe("compose", function()
     nvim:kill()
     nvim = editor.start({ beside = nvim })
     assert.same({ "precious" }, draft())
+  end)
+
+  it("fills in placeholders, but not in quoted code", function()
+    start()
+    nvim:press(":F1 compose<CR>", "iSee {file} and `{file}`<Esc>", ":w<CR>")
+    assert.equal("See @src/cart.js and `{file}`", vim.trim(nvim:wait_logged("message").text))
+  end)
+
+  it("keeps what was typed when Neovim dies in insert mode", function()
+    start()
+    nvim:press(":F1 compose<CR>", "iprecious")
+    nvim:wait("the draft", function()
+      return files.read(vim.fn.glob(nvim.home .. "/.local/state/nvim/f1/drafts/*")) == "precious\n"
+    end)
+    assert.equal("i", nvim:mode())
+    nvim:kill()
+    nvim = editor.start({ beside = nvim })
+    assert.same({ "precious" }, draft())
+  end)
+
+  it("submits when the draft can't be saved, and says that once", function()
+    start()
+    files.write(nvim.home .. "/.local/state/nvim/f1/drafts", "a file in the folder's place")
+    nvim:press(":F1 compose<CR>", "iprecious", "<Esc>", ":bwipeout!<CR>")
+    assert.same({ "precious" }, draft())
+    nvim:press(":w<CR>")
+    assert.equal("precious", vim.trim(nvim:wait_logged("message").text))
+    assert.same({ nvim:wait_message("kept only until Neovim ends") }, nvim:messages())
   end)
 
   it("quotes a range, and completes paths and symbols", function()

@@ -16,7 +16,7 @@ local M = {}
 ---@field brief boolean
 ---@field timeout number
 ---@field window { side: "right"|"left"|"top"|"bottom"|"float", size: number?, keys: string[] }
----@field prompts table<string, string>
+---@field prompts table<string, f1.Prompt>
 ---@field agents table<string, f1.Agent|false>
 
 M.MODES = { "smart", "memory", "direct", "off" }

@@ -1,14 +1,15 @@
 -- `:F1 compose`: a Markdown buffer for a long prompt. Writing it submits it.
-local actions = require("f1.actions")
 local async = require("f1.core.async")
 local completion = require("f1.ui.compose.completion")
 local context = require("f1.editor.context")
 local delivery = require("f1.session.delivery")
 local drafts = require("f1.ui.compose.drafts")
-local keys = require("f1.ui.keys")
 local notify = require("f1.core.notify")
+local places = require("f1.editor.place")
 local project = require("f1.core.project")
+local send = require("f1.ui.send")
 local sessions = require("f1.session")
+local ui = require("f1.ui.sessions")
 local windows = require("f1.editor.windows")
 
 local M = {}
@@ -17,6 +18,8 @@ local HEIGHT = 12
 
 ---@type table<string, true> the projects whose draft is on its way
 local sending = {}
+---@type table<string, f1.Place> by root: where the user last opened the prompt from
+local origins = {}
 
 ---@param buf integer
 ---@return string[]
@@ -59,18 +62,26 @@ local function submit(buf)
   end
   delivery.check_size(#text)
   async.sleep(0) -- `:wq` has yet to close the window
-  local session = id and sessions.find({ id = id }) or actions.recipient({ cwd = root })
+  local session = id and sessions.find({ id = id }) or ui.recipient({ cwd = root })
   if not session then
     return
   end
+  local origin = origins[root]
+  local place = origin and vim.api.nvim_buf_is_loaded(origin.buf) and origin or places.capture()
+  -- The draft may quote code that has braces of its own.
+  local message = send.render(text, place, session, true)
   if session.state == "working" then
-    notify.info("The prompt goes to %s when its turn ends.", session.name)
+    notify.info("The prompt goes to %s when its turn ends.", session.record.name)
   end
   sending[root] = true
-  local ok, err = pcall(delivery.send, session, text .. " ", true, function(why_not)
+  local ok, err = pcall(delivery.send, session, message, true, function(why_not)
     sending[root] = nil
     if why_not then
-      return notify.warn("Nothing was submitted to %s, because %s. `:F1 compose` has the draft.", session.name, why_not)
+      return notify.warn(
+        "Nothing was submitted to %s, because %s. `:F1 compose` has the draft.",
+        session.record.name,
+        why_not
+      )
     end
     forget(buf, root, lines)
   end)
@@ -79,7 +90,7 @@ local function submit(buf)
     error(err, 0)
   end
   local win = windows.of(buf)
-  keys.go_to_input(session)
+  ui.go_to_input(session)
   if win and vim.api.nvim_win_is_valid(win) then
     vim.api.nvim_win_close(win, true)
   end
@@ -103,11 +114,8 @@ local function buffer_for(root)
   local function on(events, callback)
     vim.api.nvim_create_autocmd(events, { group = group, buffer = buf, callback = callback })
   end
-  on({ "BufLeave", "BufUnload", "QuitPre", "FocusLost", "InsertLeave", "TextChanged" }, function()
+  on({ "BufLeave", "BufUnload", "QuitPre", "InsertLeave", "TextChanged", "TextChangedI", "TextChangedP" }, function()
     keep(buf)
-  end)
-  on({ "TextChangedI", "TextChangedP" }, function()
-    vim.bo[buf].modified = false
   end)
   on("BufWriteCmd", function(event)
     if event.match ~= vim.api.nvim_buf_get_name(buf) then
@@ -123,14 +131,16 @@ local function buffer_for(root)
   return buf
 end
 
----@param range? [integer, integer] lines to quote in the prompt
+---@param range? f1.Range lines to quote in the prompt
 function M.open(range)
-  local place, session = context.capture(range), sessions.current()
-  local root = session and session.root or project.root()
+  local place, session = places.capture(range), sessions.current()
+  local root = session and session.record.root or project.root()
   local buf = buffer_for(root)
-  vim.b[buf].f1_session_id = session and session.id
-  if range then
-    local quoted = vim.split(context.render("{this}", place, session or { root = root, spec = {} }), "\n")
+  vim.b[buf].f1_session_id = session and session.record.id
+  origins[root] = place.buf ~= buf and place or origins[root]
+  if place.first or #(place.paths or {}) > 0 then
+    local reader = session and send.reader(session) or { dir = root, agent = { cmd = {} } }
+    local quoted = vim.split(context.render("{this}", place, reader), "\n")
     vim.api.nvim_buf_set_lines(buf, vim.deep_equal(lines_of(buf), { "" }) and 0 or -1, -1, false, quoted)
     keep(buf)
   end
@@ -140,7 +150,7 @@ function M.open(range)
     vim.api.nvim_open_win(buf, true, { split = "below", height = HEIGHT })
   end
   vim.api.nvim_set_current_win(assert(windows.of(buf)))
-  local name = session and vim.fn.strtrans(session.name):gsub("%%", "%%%%") or "a new agent"
+  local name = session and vim.fn.strtrans(session.record.name):gsub("%%", "%%%%") or "a new agent"
   vim.wo[0][0].winbar, vim.wo[0][0].linebreak = (" to %s · :w submits, :q keeps the draft"):format(name), true
   vim.fn.cursor(vim.fn.line("$"), vim.v.maxcol)
   completion.refresh(root)
