@@ -15,8 +15,8 @@ use super::manifests::{self, Manifest};
 use super::scope::LeftOut;
 use super::store::{Index, joined};
 
-/// F1 adds to these, or creates them, while a map may be building. Agents read them unasked.
-const INSTRUCTION_FILES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+/// The churn that puts a file before any other in the order of parsing.
+const URGENT: f32 = 1e6;
 
 pub struct Project {
     pub root: PathBuf,
@@ -29,14 +29,24 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn of(index: &Index, deny: &Deny, deadline: &Deadline) -> Result<Self> {
+    /// `unlisted` files are not even counted. If time may run out, the `is_urgent` are parsed first.
+    pub fn of(
+        index: &Index,
+        deny: &Deny,
+        unlisted: &[String],
+        is_urgent: impl Fn(&str) -> bool,
+        deadline: &Deadline,
+    ) -> Result<Self> {
         let (snapshot, churn) = thread::scope(|scope| {
             let churn = scope.spawn(|| index.history(history::RECENT, deadline).churn());
             let snapshot = index.refresh(deadline);
             // The history says what to parse first, which matters only if time may run out.
             let churn = if deadline.is_limited() {
                 let churn = joined(churn);
-                index.parse(&snapshot, &churn, deadline).map(|()| churn)
+                let mut order = churn.clone();
+                let urgent = snapshot.sources.iter().map(|it| &it.file.path).filter(|path| is_urgent(path));
+                order.extend(urgent.map(|path| (path.clone(), URGENT)));
+                index.parse(&snapshot, &order, deadline).map(|()| churn)
             } else {
                 index.parse(&snapshot, &Churn::default(), deadline).map(|()| joined(churn))
             };
@@ -49,9 +59,7 @@ impl Project {
         let left_out =
             LeftOut { withheld: snapshot.sources.len() - entries.len(), ..snapshot.scope.left_out };
         // `.tmp` starts the name of an atomic write in progress.
-        entries.retain(|it| {
-            !INSTRUCTION_FILES.contains(&it.file.path.as_str()) && !it.file.name().starts_with(".tmp")
-        });
+        entries.retain(|it| !unlisted.contains(&it.file.path) && !it.file.name().starts_with(".tmp"));
         let manifests = manifests::read(&index.root, &entries, deadline);
         Ok(Self { root: index.root.clone(), entries, manifests, left_out })
     }

@@ -29,6 +29,8 @@ struct MapOptions {
     tokens: usize,
     ignore_dirs: Vec<String>,
     deny: Vec<String>,
+    unlisted: Option<Vec<String>>,
+    focus: map::Focus,
     patience_ms: Option<u64>,
 }
 
@@ -36,9 +38,10 @@ fn build_map(
     _: &Lua,
     (cache_dir, root, Serde(options)): (PathBuf, PathBuf, Serde<MapOptions>),
 ) -> LuaResult<LuaTask> {
-    let MapOptions { tokens, ignore_dirs, deny, patience_ms } = options;
+    let MapOptions { tokens, ignore_dirs, deny, unlisted, focus, patience_ms } = options;
+    let unlisted = unlisted.unwrap_or_else(|| ["AGENTS.md", "CLAUDE.md", "GEMINI.md"].map(Into::into).into());
     let patience = patience_ms.map(Duration::from_millis);
-    let request = map::Request { root, cache_dir, tokens, ignore_dirs, deny, patience };
+    let request = map::Request { root, cache_dir, tokens, ignore_dirs, deny, unlisted, focus, patience };
     task(move |cancel| map::build(&request, cancel))
 }
 
@@ -52,9 +55,16 @@ impl LuaUserData for Map {
 
     fn add_methods<M: LuaUserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("link_at", |_, this, (row, column): (usize, usize)| {
-            let mut in_row = this.links.iter().filter(|link| link.row == row);
-            let link = in_row.clone().find(|link| column < link.end).or(in_row.next_back());
+            let in_row = this.links_in(row);
+            let link = in_row.iter().find(|link| column < link.end).or(in_row.last());
             Ok(link.map(|link| (link.path.clone(), link.line)).unzip())
+        });
+        methods.add_method("links_in", |lua, this, row: usize| {
+            let describe = |link: &map::Link| {
+                let kind = link.kind.map_or("File".into(), |kind| format!("{kind:?}"));
+                Ok(table!(lua, { start: link.start, stop: link.end, kind: kind }))
+            };
+            this.links_in(row).iter().map(describe).collect::<LuaResult<Vec<_>>>()
         });
         methods.add_method("symbols", |_, this, ()| {
             let symbols = this.links.iter().filter_map(|link| link.symbol.clone());

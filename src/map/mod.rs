@@ -1,8 +1,11 @@
 //! The project map: what a project is and where its code lives, within a budget of tokens.
 //!
 //! A build runs one way. The index's `project` gathers the facts, its `graph` ties the files together,
-//! `rank` weighs them and `render` writes what fits. It reads the project and never writes in it.
+//! `focus` and `rank` weigh them, and `render` writes what fits.
+//! It reads the project and never writes in it.
 
+mod focus;
+mod output;
 mod rank;
 mod render;
 
@@ -20,6 +23,8 @@ pub use crate::index::languages::Language;
 use crate::index::project::Project;
 use crate::index::scope::Scope;
 use crate::index::store::{Index, canonical};
+pub use focus::Focus;
+pub use output::{Link, Map};
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -31,33 +36,11 @@ pub struct Request {
     pub ignore_dirs: Vec<String>,
     /// Patterns in the syntax of `.gitignore` for the files that the agent may not read.
     pub deny: Vec<String>,
+    /// Files at the root that agents read unasked, and that F1 may add to while a map is being built.
+    pub unlisted: Vec<String>,
+    pub focus: Focus,
     /// How long the caller will wait for a map, which may then be partial. `None` waits for all of it.
     pub patience: Option<Duration>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Map {
-    pub text: String,
-    /// Time ran out. A build with no limit on its patience fills the cache for the next one.
-    pub partial: bool,
-    /// How many files the project has, shown or not.
-    pub files: usize,
-    pub links: Vec<Link>,
-}
-
-/// A file or a name in the text of a map, and where it leads.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Link {
-    /// The row of the text, from 1.
-    pub row: usize,
-    /// Byte columns, from 0; `end` is exclusive.
-    pub start: usize,
-    pub end: usize,
-    /// Relative to the root.
-    pub path: PathBuf,
-    /// The line of the file, from 1.
-    pub line: usize,
-    pub symbol: Option<String>,
 }
 
 /// Blocks until the map is ready. Builds may run side by side, in one process or in several.
@@ -65,10 +48,18 @@ pub fn build(request: &Request, cancel: &Cancel) -> Result<Map> {
     let deadline = Deadline::new(request.patience, cancel);
     let index = Index::of(&request.root, &request.cache_dir, &request.ignore_dirs)?;
     workers::run(Priority::Normal, || {
-        let project = Project::of(&index, &Deny::new(&request.deny), &deadline)?;
+        let Request { focus, tokens, .. } = request;
+        let is_urgent = |path: &str| focus.holds(path) || focus.files.iter().any(|file| file == path);
+        let project =
+            Project::of(&index, &Deny::new(&request.deny), &request.unlisted, is_urgent, &deadline)?;
         cancel.check()?;
-        let graph = Graph::new(&project, &deadline);
-        let map = render::render(&project, &graph, request.tokens, &deadline);
+        // Asking git takes as long as the rest of a small map, in which every name fits anyway.
+        let changed = || {
+            if render::has_room_for_all(&project, *tokens) { Vec::new() } else { index.changed(&deadline) }
+        };
+        let (graph, changed) = rayon::join(|| Graph::new(&project, &deadline), changed);
+        let weights = focus.weights(&project, &graph, &changed);
+        let map = render::render(&project, &graph, focus, &weights, *tokens, &deadline);
         cancel.check()?;
         Ok(map)
     })?

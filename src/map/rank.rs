@@ -33,8 +33,8 @@ pub struct Ranked<'a> {
     pub symbols: Vec<(Symbol<'a>, f32)>,
 }
 
-/// The `limit` files that are worth most, best first.
-pub fn rank<'a>(project: &'a Project, graph: &Graph, limit: usize) -> Vec<Ranked<'a>> {
+/// The `limit` files that are worth most, best first. `weights` are those of the focus.
+pub fn rank<'a>(project: &'a Project, graph: &Graph, weights: &[f32], limit: usize) -> Vec<Ranked<'a>> {
     let mut folders: FxHashMap<&str, (f32, f32)> = FxHashMap::default();
     for entry in project.entries.iter().filter(|entry| entry.is_code()) {
         let (churn, files) = folders.entry(entry.file.folder()).or_default();
@@ -43,7 +43,7 @@ pub fn rank<'a>(project: &'a Project, graph: &Graph, limit: usize) -> Vec<Ranked
     let heat_of = |index: usize| {
         let entry = &project.entries[index];
         let around = folders.get(entry.file.folder()).map_or(0.0, |(churn, files)| churn / files);
-        heat(entry, around, graph.users[index])
+        heat(entry, around, graph.users[index]) * weights[index]
     };
     let shown = (0..project.entries.len()).filter(|&index| project.entries[index].role <= Role::Test);
     let mut files: Vec<_> =

@@ -60,6 +60,8 @@ impl Project {
             cache_dir,
             tokens: 4000,
             ignore_dirs: Vec::new(),
+            unlisted: ["AGENTS.md", "CLAUDE.md", "GEMINI.md"].map(Into::into).into(),
+            focus: map::Focus::default(),
             deny: Vec::new(),
             patience: None,
         }

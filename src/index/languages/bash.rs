@@ -13,6 +13,7 @@ const SYNTAX: Syntax = Syntax {
     uses: &[("command", source)],
     may_use: |code| code.contains("source ") || code.contains(". "),
     is_public: |it| !it.name.starts_with('_'),
+    prepare: |text| Some(without_inner_semicolons(text).into()),
     ..Syntax::new(tree_sitter_bash::LANGUAGE, "shell", Lookup::Path(LOOKUP))
 };
 
@@ -24,6 +25,21 @@ const LOOKUP: ByPath = ByPath {
         modules.file(folder, import).or_else(|| modules.named(folder, import))
     },
 };
+
+/// The grammar loses its way at the `;` in `${list:+$list;}`.
+fn without_inner_semicolons(text: &str) -> Vec<u8> {
+    let (mut depth, mut previous) = (0_usize, 0);
+    let replace = |byte| {
+        depth = match (std::mem::replace(&mut previous, byte), byte) {
+            (b'$', b'{') => depth + 1,
+            (_, b'}') => depth.saturating_sub(1),
+            (_, b'\n') | (b'$', b'(') => 0,
+            _ => depth,
+        };
+        if byte == b';' && depth > 0 { b'_' } else { byte }
+    };
+    text.bytes().map(replace).collect()
+}
 
 /// Of a function with syntax that the grammar lacks, only the head is left.
 fn lone_head(extractor: &mut Extractor, node: Node) -> bool {

@@ -54,7 +54,9 @@ fn function(extractor: &mut Extractor, node: Node) -> bool {
     let holder = rules::child(node, "method_signature").unwrap_or(node);
     let Some(signature) = rules::child(holder, SIGNATURES) else { return true };
     // The constructor `Cart.empty` has two names, and is known by the last.
-    let name = signature.children_by_field_name("name", &mut signature.walk()).last();
+    let mut cursor = signature.walk();
+    let names = signature.children_by_field_name("name", &mut cursor);
+    let name = names.filter(|it| !matches!(extractor.text(*it), "." | "_")).last();
     extractor.define(node, name.or(signature.child_by_field_name("operator")), Kind::Function)
 }
 

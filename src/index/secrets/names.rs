@@ -8,7 +8,7 @@ use crate::index::languages::lists;
 const SECRET_ENDS: &str = "password passwords passwd passphrase secret secrets credential credentials apikey authtoken \
     accesstoken secretkey accesskey privatekey";
 /// These name a credential only as the last word of a name.
-const LAST_WORDS: &str = "token auth authorization pass pwd pw pat cookie";
+const LAST_WORDS: &str = "token auth authorization pass pwd pw pat";
 /// The kinds of key that are credentials.
 const KEY_KINDS: &str =
     "api access private signing encryption license master app client auth deploy service account ssh";
@@ -137,6 +137,7 @@ fn is_secret(name: &str, any_key: bool) -> bool {
     match (secret, &words[..]) {
         (Some(at), _) => !words[at + 1..].iter().any(|word| lists(ABOUT, word)),
         (_, [.., kind, key]) if key == "key" => any_key || lists(KEY_KINDS, kind),
+        (_, [only]) if only == "cookie" => true,
         (_, [.., last]) => lists(LAST_WORDS, last),
         _ => false,
     }

@@ -8,12 +8,13 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::folder_label;
-use super::text::Text;
+use super::text::{Target, Text};
 use crate::index::entry::Entry;
 use crate::index::file::{ancestors, split};
 use crate::index::project::Project;
-use crate::index::symbols::Kind;
 use crate::index::symbols::describe::Description;
+use crate::index::symbols::{Kind, Symbol};
+use crate::map::focus::Focus;
 use crate::map::rank::Ranked;
 
 /// What a heading adds to its folder's path: a blank line, a `/`, and a line for the files without names.
@@ -35,6 +36,8 @@ pub struct Listed<'a> {
 pub struct Name<'a> {
     pub text: &'a str,
     pub line: u32,
+    pub kind: Kind,
+    pub is_public: bool,
     pub worth: f32,
     /// The place of the name whose braces this one goes in.
     pub owner: Option<usize>,
@@ -74,17 +77,18 @@ pub fn candidates<'a>(project: &'a Project, ranked: Vec<Ranked<'a>>) -> Vec<List
 
 impl<'a> Listed<'a> {
     fn new(project: &'a Project, Ranked { entry: index, worth, symbols }: Ranked<'a>) -> Self {
-        let name = |text, line, worth, is_defined| Name {
-            text,
-            line,
+        let name = |symbol: &Symbol<'a>, worth| Name {
+            text: symbol.name,
+            line: symbol.line,
+            kind: symbol.kind,
+            is_public: symbol.is_public,
             worth,
             owner: None,
-            is_defined,
+            is_defined: true,
             is_chosen: false,
             detail: None,
         };
-        let mut names: Vec<_> =
-            symbols.iter().map(|(it, worth)| name(it.name, it.line, *worth, true)).collect();
+        let mut names: Vec<_> = symbols.iter().map(|(symbol, worth)| name(symbol, *worth)).collect();
         // Braces go one deep, so a nested type stands on its own.
         let is_member =
             |place: usize| symbols[place].0.kind != Kind::Type && !symbols[place].0.owner.is_empty();
@@ -92,7 +96,12 @@ impl<'a> Listed<'a> {
             (0..names.len()).rev().filter(|&it| !is_member(it)).map(|it| (names[it].text, it)).collect();
         for (place, (member, _)) in symbols.iter().enumerate().filter(|(place, _)| is_member(*place)) {
             let owner = *owners.entry(member.owner).or_insert_with(|| {
-                names.push(name(member.owner, member.line, 0.0, false));
+                names.push(Name {
+                    text: member.owner,
+                    kind: Kind::Type,
+                    is_defined: false,
+                    ..name(member, 0.0)
+                });
                 names.len() - 1
             });
             names[place].owner = Some(owner);
@@ -102,7 +111,8 @@ impl<'a> Listed<'a> {
     }
 
     pub fn link(&self, name: &Name<'a>) -> Text<'a> {
-        Text::link(name.text, (self.index, name.line, name.is_defined.then_some(name.text)))
+        let symbol = name.is_defined.then_some(name.text);
+        Text::link(name.text, Target { entry: self.index, line: name.line, symbol, kind: Some(name.kind) })
     }
 
     /// The line for `name` below its file's.
@@ -126,6 +136,11 @@ impl<'a> Listed<'a> {
         Text::file(self.path(), self.index)
     }
 
+    /// How many of its names are not chosen.
+    pub fn hidden(&self) -> usize {
+        self.names.iter().filter(|name| name.is_defined && !name.is_chosen).count()
+    }
+
     fn is_bare(&self) -> bool {
         self.doc.is_none() && !self.names.iter().any(|name| name.is_chosen)
     }
@@ -139,7 +154,9 @@ impl<'a> Listed<'a> {
                 .or_default()
                 .extend(name.owner.map(|_| self.link(name)));
         }
-        let mut line = Text::of("- ").then(self.label()).and(if groups.is_empty() { "" } else { ":" });
+        let mark = mark(self.hidden());
+        let colon = if groups.is_empty() && mark.is_empty() { "" } else { ":" };
+        let mut line = Text::of("- ").then(self.label()).and(colon);
         for ((_, head), members) in groups {
             line = line.and(" ").then(self.link(&self.names[head]));
             if !members.is_empty() {
@@ -147,8 +164,13 @@ impl<'a> Listed<'a> {
             }
         }
         let details = self.doc.into_iter().chain(self.names.into_iter().filter_map(|name| name.detail));
-        line.end_line().then(Text::join(details, ""))
+        line.and(&mark).end_line().then(Text::join(details, ""))
     }
+}
+
+/// What ends the line of a file that has `hidden` more names.
+pub fn mark(hidden: usize) -> String {
+    if hidden == 0 { String::new() } else { format!(" +{hidden}") }
 }
 
 fn split_at_word<'t>(text: &'t str, word: &str) -> Option<(&'t str, &'t str)> {
@@ -157,14 +179,16 @@ fn split_at_word<'t>(text: &'t str, word: &str) -> Option<(&'t str, &'t str)> {
     splits.find(|(before, after)| !before.ends_with(is_word) && !after.starts_with(is_word))
 }
 
-pub fn listing<'a>(files: Vec<Listed<'a>>) -> Text<'a> {
-    // By parts, so that a folder's subfolders follow it; then the source before the rest.
+pub fn listing<'a>(files: Vec<Listed<'a>>, focus: &Focus) -> Text<'a> {
+    // By parts, so that a folder's subfolders follow it; then the focus and the source before the rest.
     let mut folders: BTreeMap<Vec<&str>, Vec<Listed>> = BTreeMap::new();
     for file in files.into_iter().filter(|file| file.is_chosen) {
         folders.entry(file.heading.split('/').collect()).or_default().push(file);
     }
     let mut folders: Vec<_> = folders.into_iter().collect();
-    folders.sort_by_cached_key(|(_, files)| files.iter().map(|file| file.entry.role).min());
+    folders.sort_by_cached_key(|(_, files)| {
+        files.iter().map(|file| (!focus.holds(&file.entry.file.path), file.entry.role)).min()
+    });
     let folder = |(parts, mut files): (Vec<&str>, Vec<Listed<'a>>)| {
         files.sort_by_key(|file| (file.path().contains('/'), file.index));
         let (bare, full): (Vec<_>, Vec<_>) = files.into_iter().partition(Listed::is_bare);

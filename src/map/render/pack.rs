@@ -6,12 +6,12 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::listing::{FOLDER_SIZE, Listed, Name};
+use super::listing::{FOLDER_SIZE, Listed, Name, mark};
 use super::text::Text;
 use crate::index::deadline::{Deadline, Step};
 use crate::index::prose::inert;
 use crate::index::role::Role;
-use crate::index::symbols::describe;
+use crate::index::symbols::{Kind, describe};
 
 /// The `- `, colon and line break of a file's own line, less the space that it took among the others.
 const LINE_SIZE: usize = 3;
@@ -29,6 +29,8 @@ struct Packer<'f, 'a> {
     folders: FxHashSet<&'a str>,
     /// The files that have a line of their own, and the names that have braces.
     opened: FxHashSet<Item>,
+    /// For each file, how many of its names are not chosen, and how many of those are its exported functions.
+    hidden: Vec<(usize, usize)>,
 }
 
 /// `files` come best first.
@@ -36,8 +38,10 @@ pub fn pack(files: &mut [Listed], room: usize, root: &Path, deadline: &Deadline)
     let items = by_density(files);
     // A huge project would fill the map with paths alone. They get more only if the names don't use it.
     let path_room = room * 3 / 5;
-    let mut packer =
-        Packer { files, room, path_room, folders: FxHashSet::default(), opened: FxHashSet::default() };
+    let hidden =
+        files.iter().map(|it| (it.hidden(), it.names.iter().filter(|it| is_export(it)).count())).collect();
+    let (folders, opened) = Default::default();
+    let mut packer = Packer { files, room, path_room, folders, opened, hidden };
     let choose_all = |packer: &mut Packer, role: Role, keep: usize| {
         for &item in &items {
             if packer.files[item.0].entry.role <= role {
@@ -60,6 +64,15 @@ pub fn full_size(files: &[Listed]) -> usize {
     let names = |file: &Listed| file.names.iter().map(|name| size(name.text)).sum::<usize>();
     let code = files.iter().filter(|file| file.entry.is_code());
     code.map(|file| size(file.path()) + LINE_SIZE + names(file)).sum()
+}
+
+fn is_export(name: &Name) -> bool {
+    name.is_public && name.kind == Kind::Function && name.owner.is_none()
+}
+
+/// A file's helpers are shown only once all its exported functions are.
+fn is_helper(name: &Name) -> bool {
+    !name.is_public && name.kind == Kind::Function && name.owner.is_none()
 }
 
 /// A word and the space before it.
@@ -85,8 +98,9 @@ fn by_density(files: &[Listed]) -> Vec<Item> {
         let best = best_density((bare.0, bare.1 + LINE_SIZE as f32), parts.collect());
 
         items.push((best.max(bare.0 / bare.1), (index, None)));
-        let names = densities.into_iter().enumerate().filter(|(_, density)| *density > 0.0);
-        items.extend(names.map(|(place, density)| (density.min(best), (index, Some(place)))));
+        let mut names: Vec<_> = densities.into_iter().enumerate().filter(|(_, it)| *it > 0.0).collect();
+        names.sort_by_key(|(place, _)| is_helper(&file.names[*place]));
+        items.extend(names.into_iter().map(|(place, density)| (density.min(best), (index, Some(place)))));
     }
     items.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     items.into_iter().map(|(_, item)| item).collect()
@@ -104,6 +118,25 @@ fn densities(names: &[Name]) -> Vec<f32> {
         let best = best_density((names[owner].worth, size(names[owner].text) as f32 + 1.0), parts.collect());
         members.into_iter().for_each(|place| densities[place] = densities[place].min(best));
     }
+    // The exports that are worth least must come along with any helper, so they and the best helpers
+    // share one density.
+    let part = |place: usize| (names[place].worth, size(names[place].text) as f32);
+    let places = |is: fn(&Name) -> bool| (0..names.len()).filter(move |&place| is(&names[place]));
+    let mut exports: Vec<_> = places(is_export).collect();
+    exports.sort_by(|&a, &b| densities[a].total_cmp(&densities[b]));
+    let (Some(&least), helpers) = (exports.first(), places(is_helper).map(part).collect::<Vec<_>>()) else {
+        return densities;
+    };
+    let (mut pooled, mut shared) = ((0.0, 0.0), densities[least]);
+    for &export in &exports {
+        if densities[export] > shared {
+            break;
+        }
+        pooled = (pooled.0 + part(export).0, pooled.1 + part(export).1);
+        shared = best_density(pooled, helpers.clone());
+    }
+    places(is_export).for_each(|place| densities[place] = densities[place].max(shared));
+    places(is_helper).for_each(|place| densities[place] = densities[place].min(shared));
     densities
 }
 
@@ -153,20 +186,39 @@ impl Packer<'_, '_> {
                 }
             }
             Some(place) if file.is_chosen && !file.names[place].is_chosen => {
-                let owner = file.names[place].owner;
-                let unchosen =
-                    [Some(place), owner].into_iter().flatten().filter(|&it| !file.names[it].is_chosen);
-                let words: usize = unchosen.map(|it| size(file.names[it].text)).sum();
-                let braces = owner.map_or(0, |_| self.cost_to_open((index, owner), 1));
-                if self.spend(words + braces + self.cost_to_open((index, None), LINE_SIZE), keep) {
-                    self.opened.extend([(index, None), (index, owner)]);
-                    for it in [Some(place), owner].into_iter().flatten() {
-                        self.files[index].names[it].is_chosen = true;
-                    }
-                }
+                self.choose_name(index, place, keep)
             }
             _ => {}
         }
+    }
+
+    fn choose_name(&mut self, index: usize, place: usize, keep: usize) {
+        let (names, (hidden, exports)) = (&self.files[index].names, self.hidden[index]);
+        if exports > 0 && is_helper(&names[place]) {
+            return;
+        }
+        let owner = names[place].owner;
+        let new = || {
+            [Some(place), owner].into_iter().flatten().filter(|&it| !names[it].is_chosen).map(|it| &names[it])
+        };
+        let left = (
+            hidden - new().filter(|it| it.is_defined).count(),
+            exports - new().filter(|it| is_export(it)).count(),
+        );
+        let braces = owner.map_or(0, |_| self.cost_to_open((index, owner), 1));
+        let bytes = new().map(|it| size(it.text)).sum::<usize>() + braces + self.cost_of_line(index);
+        // The mark shrinks as names are added, and goes with the last.
+        if self.spend(bytes.saturating_sub(mark(hidden).len() - mark(left.0).len()), keep) {
+            self.opened.extend([(index, None), (index, owner)]);
+            self.hidden[index] = left;
+            for it in [Some(place), owner].into_iter().flatten() {
+                self.files[index].names[it].is_chosen = true;
+            }
+        }
+    }
+
+    fn cost_of_line(&self, index: usize) -> usize {
+        self.cost_to_open((index, None), LINE_SIZE + mark(self.hidden[index].0).len())
     }
 
     /// First what each file is for, then the names that are worth most.
@@ -190,7 +242,7 @@ impl Packer<'_, '_> {
         details.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         let docs = unshared(&docs).map(|(index, doc)| ((index, None), Text::of("  ").and(doc).end_line()));
         for ((index, place), text) in docs.chain(details.into_iter().map(|(_, detail)| detail)) {
-            if self.spend(text.size() + self.cost_to_open((index, None), LINE_SIZE), 0) {
+            if self.spend(text.size() + self.cost_of_line(index), 0) {
                 self.opened.insert((index, None));
                 let file = &mut self.files[index];
                 *place.map_or(&mut file.doc, |place| &mut file.names[place].detail) = Some(text);

@@ -6,10 +6,16 @@ use std::ops::Range;
 
 use crate::index::project::Project;
 use crate::index::prose::inert;
-use crate::map::Link;
+use crate::index::symbols::Kind;
+use crate::map::output::Link;
 
-/// Where a word leads: an entry of the project, a line of it, and the symbol there if it is one.
-pub type Target<'a> = (usize, u32, Option<&'a str>);
+/// Where a word leads. The fields are those of [`Link`].
+pub struct Target<'a> {
+    pub entry: usize,
+    pub line: u32,
+    pub symbol: Option<&'a str>,
+    pub kind: Option<Kind>,
+}
 
 #[derive(Default)]
 pub struct Text<'a> {
@@ -28,7 +34,7 @@ impl<'a> Text<'a> {
     }
 
     pub fn file(words: &str, entry: usize) -> Self {
-        Self::link(words, (entry, 1, None))
+        Self::link(words, Target { entry, line: 1, symbol: None, kind: None })
     }
 
     pub fn size(&self) -> usize {
@@ -98,7 +104,7 @@ impl<'a> Text<'a> {
     pub fn finish(self, project: &Project) -> (String, Vec<Link>) {
         let breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
         let starts: Vec<_> = std::iter::once(0).chain(breaks).collect();
-        let link = |(range, (entry, line, symbol)): (Range<usize>, Target)| {
+        let link = |(range, Target { entry, line, symbol, kind }): (Range<usize>, Target)| {
             let row = starts.partition_point(|&start| start <= range.start);
             Link {
                 row,
@@ -107,6 +113,7 @@ impl<'a> Text<'a> {
                 path: project.entries[entry].file.native.clone(),
                 line: line as usize,
                 symbol: symbol.map(Into::into),
+                kind,
             }
         };
         let links = self.links.into_iter().map(link).collect();
