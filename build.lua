@@ -1,4 +1,4 @@
--- Builds the library. lazy.nvim finds this file by itself; `make build` runs it with `nvim -l`.
+-- Downloads or builds the library. lazy.nvim finds this file by itself; `make build` runs it with `nvim -l`.
 local here = vim.fs.dirname(vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p"))
 -- Not `require`: the plugin may be off the runtimepath, or loaded from before an update.
 local build = dofile(here .. "/lua/f1/core/build.lua")
