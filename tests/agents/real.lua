@@ -4,7 +4,7 @@ local files = require("support.files")
 
 local M = {}
 
-M.NAMES = { "claude", "codex", "opencode", "gemini", "copilot" }
+M.NAMES = { "claude", "codex", "opencode", "gemini", "copilot", "qwen", "pi", "aider", "kilo", "grok" }
 M.RULES = "Refer to code as"
 M.MAP = "addToCart"
 M.BLOCK = "Project context (F1 Smart + Skills)"
@@ -13,19 +13,24 @@ M.PATIENCE_MS = 90000
 
 local HERE = editor.PLUGIN .. "/tests/agents"
 local PYTHON = vim.trim(vim.fn.system({ "python3", "-c", "import sys; print(sys.executable)" }))
+local BINS = ("%s:%s:%s"):format(vim.env.AGENT_BIN, vim.env.MORE_AGENT_BIN, vim.env.AIDER_BIN)
 local models, port = {}, 8100
 
--- options: those of editor.start, and width, height, stage and delay.
+-- options: those of editor.start, and width, height, stage, delay and setting (from settings.lua).
 function M.start(name, options)
   assert(vim.env.SANDBOXED == "1", "Real CLIs run only inside tests/agents/sandbox.sh")
   options = options or {}
-  local env = { SANDBOXED = "1", AGENT_BIN = vim.env.AGENT_BIN, AGENT_STAGE = options.stage or "trusted" }
+  local env = { SANDBOXED = "1", AGENT_BIN = BINS, AGENT_STAGE = options.stage or "trusted" }
+  local setting = options.setting or {}
   local nvim = editor.start(vim.tbl_deep_extend("force", {
-    env = env,
+    env = vim.tbl_extend("force", env, setting.env or {}),
     columns = 240,
     lines = (options.height or 36) + 3, -- the title, the status line and the command line
     setup = { window = { size = options.width or 80 } },
   }, options))
+  for path, content in pairs(setting.home or {}) do
+    files.write(nvim.home .. "/" .. path, type(content) == "string" and content or vim.json.encode(content))
+  end
   port = port + 1
   nvim.model_log = nvim.dir .. "/model.log"
   table.insert(
@@ -47,6 +52,11 @@ function M.start(name, options)
   return nvim
 end
 
+-- Runs `:F1 NAME OPTIONS -- ARGS`.
+function M.launch(nvim, name, options, args)
+  nvim:cmd(("F1 %s %s %s"):format(name, options or "", args and "-- " .. table.concat(args, " ") or ""))
+end
+
 function M.stop_all()
   editor.stop_all()
   for _, model in ipairs(models) do
@@ -55,11 +65,19 @@ function M.stop_all()
   models = {}
 end
 
--- The requests of the conversation itself, without those for titles and summaries.
+-- The requests of the conversation itself, without those for titles, summaries and suggestions.
 function M.requests(nvim)
   return vim.tbl_filter(function(request)
-    return request.tools and #request.tools > 0
+    local is_main = request.tools and (#request.tools > 0 or request.toolless)
+    return is_main and not table.concat(request.texts):find("[SUGGESTION MODE", 1, true)
   end, files.json_lines(nvim.model_log))
+end
+
+-- Whether the model has all that it needs for its ready line.
+function M.is_answering(nvim)
+  return vim.iter(M.requests(nvim)):any(function(request)
+    return #request.results > 0 or request.toolless
+  end)
 end
 
 local function strings_of(value, found)

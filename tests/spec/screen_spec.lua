@@ -1,8 +1,10 @@
--- Replays the screens that the five real CLIs were recorded with.
+-- Replays the screens that the real CLIs were recorded with. A file is SCENE-WIDTH[-SETTING].txt.
 local agents = require("f1.agents").all()
 local ready = require("f1.launch.ready")
 local screen = require("f1.session.screen")
+local settings = require("agents.settings")
 local state = require("f1.session.state")
+local terminal_rows = require("f1.session.rows")
 
 local PROMPT = require("f1.smart").compose_prompt(true)
 
@@ -17,16 +19,29 @@ local SCENES = {
   { "^compacted", "idle", last = "any" },
   { "^composer", "idle" },
   { "^trust", "blocked" },
+  { "^menu", "blocked" },
   { "^apikey", "blocked" },
   { "^auth", "blocked" },
   { "^onboarding", "blocked" },
   { "^approval", "blocked", last = "any" },
 }
 
-local function settled(looks, rows)
-  local watch = state.new(looks, 0)
-  watch:update(rows, "", 0)
-  watch:update(rows, "", 60000)
+local function looks_of(name, setting)
+  local args, nowhere = setting and settings[name][setting].args or {}, vim.fn.tempname()
+  local call = { cmd = {}, args = args, env = { HOME = nowhere }, root = nowhere, dir = nowhere }
+  return require("f1.agents").for_launch(name, call).screen
+end
+
+local function settled(looks, rows, in_turn)
+  local watch = state.new(looks, -9000)
+  -- An agent without looks shows that it works by having left its line editor.
+  if in_turn and not looks then
+    watch:update({ "> " }, "", -9000, true)
+    watch:update({ "> " }, "", -5000, true)
+    watch:on_submit(-5000)
+  end
+  watch:update(rows, "", 0, not in_turn)
+  watch:update(rows, "", 60000, not in_turn)
   return watch
 end
 
@@ -48,12 +63,13 @@ describe("a recorded screen:", function()
       return file:find(candidate[1])
     end)
     it(("%s %s is %s"):format(name, file, scene[2]), function()
-      local looks, rows = agents[name].screen, vim.fn.readfile(path)
-      local watch = settled(looks, rows)
+      local looks, rows = looks_of(name, file:match("%d%-(%a+)$")), vim.fn.readfile(path)
+      local watch = settled(looks, rows, scene[2] == "working")
       assert.equal(scene[2], watch.activity)
-      assert.equal(scene.draft and "user" or nil, watch:draft())
+      watch.had_turn = scene.last ~= nil -- Some agents then suggest the next message.
+      assert.equal(scene.draft and looks and "user" or nil, watch:draft())
       if scene.draft then
-        assert.is_true(math.max(screen.copies(watch.reading.box, PROMPT)) == 1)
+        assert.equal(1, math.max(terminal_rows.copies(looks and watch.reading.box or table.concat(rows, "\n"), PROMPT)))
       elseif scene.last == "echo" then
         assert.equal(0, ready.find(looks, rows, watch.reading.box_row).replies)
         assert.equal(0, ready.find(nil, rows).replies)
@@ -61,7 +77,7 @@ describe("a recorded screen:", function()
         assert.equal(scene.last, ready.find(looks, rows, watch.reading.box_row).last)
         assert.equal(scene.last, ready.find(nil, rows).last)
       end
-      if scene[2] == "blocked" and not file:find("onboarding") then
+      if scene[2] == "blocked" and not (file:find("onboarding") or path:find("claude.*reader")) then
         assert.is_true(screen.read(nil, rows).dialog, "it is a dialog for an unknown agent too")
       elseif scene[2] ~= "blocked" then
         assert.is_false(screen.read(nil, rows).dialog)
@@ -122,6 +138,9 @@ describe("an unknown agent's screen", function()
       "Clé de connexion :",
       "Paste your API key\n> ",
       "Kontynuować?",
+      "Доверять этой папке? [д/Н]",
+      "このフォルダを信頼しますか？",
+      "Vertrauen\n  Ja, weiter      j\n  Nein            n\n\n v1.0",
     }) do
       assert.is_true(screen.read(nil, vim.split(dialog, "\n")).dialog, dialog)
     end
@@ -136,6 +155,24 @@ describe("an unknown agent's screen", function()
       "│ ❯ Type here │\n ? help",
     }) do
       assert.equal("idle", settled(nil, vim.split(idle, "\n")).activity, idle)
+    end
+  end)
+end)
+
+describe("an unknown agent's turn", function()
+  it("lasts while its reply grows, in any script, and a spinner doesn't prolong it", function()
+    for _, word in ipairs({ "word", "слово", "言葉", "λέξη", "שלום", "слово:", "слово?" }) do
+      local watch, reply = settled(nil, { "> " }), ""
+      watch:on_submit(60000)
+      for now = 60000, 66000, 200 do
+        reply = reply .. " " .. word
+        watch:update({ reply }, "", now)
+        assert.equal("working", watch.activity, word)
+      end
+      for index, spinner in ipairs({ "⠋", "✶", "·", "🌑", "⠙ 12" }) do
+        watch:update({ reply, spinner, "> " }, "", 66000 + index * 400)
+      end
+      assert.equal("idle", watch.activity, word)
     end
   end)
 end)

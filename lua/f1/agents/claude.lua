@@ -1,15 +1,20 @@
+local deny = require("f1.agents.common.deny")
 local edits = require("f1.agents.common.edits")
 local hooks = require("f1.agents.common.hooks")
 local invocation = require("f1.agents.common.invocation")
-local shapes = require("f1.agents.common.shapes")
+local keys = require("f1.agents.common.keys")
 
 local EVENTS = { "SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "StopFailure" }
 -- Claude Code takes 10,000 characters from a hook, and several hooks add up.
 local HOOK_BYTES = 10000
 local A_DAY = 86400
-local MANAGED = vim.fn.has("mac") == 1 and "/Library/Application Support/ClaudeCode"
-  or vim.fn.has("win32") == 1 and "C:/Program Files/ClaudeCode"
-  or "/etc/claude-code"
+-- A status line is indented, so its rules are not taken for the box's.
+local EDGE = "^─"
+local FOR_SCREEN_READER = {
+  boxes = { { prompt = [[^\$(\s|%xa0|$)]] } },
+  reply = "^claude: ",
+  dialog = "^Select with numbers|^Permission Required:",
+}
 
 ---@param event string
 ---@param parts integer
@@ -42,7 +47,7 @@ local function connect(call, setup)
   vim.list_extend(call.cmd, { "--plugin-dir", vim.fs.dirname(vim.fs.dirname(manifest)) })
 
   -- Where an administrator lists the servers, Claude Code refuses to start with another.
-  if not vim.uv.fs_stat(MANAGED .. "/managed-mcp.json") then
+  if not vim.uv.fs_stat(deny.CLAUDE_MANAGED .. "/managed-mcp.json") then
     local server = { command = setup.server[1], args = vim.list_slice(setup.server, 2), alwaysLoad = true }
     local config = setup.write("mcp.json", vim.json.encode({ mcpServers = { f1 = server } }))
     local allowed = "mcp__f1__" .. table.concat(setup.tools, ",mcp__f1__")
@@ -84,84 +89,49 @@ local function verdict(payload, accepted, changed)
 end
 
 ---@param call f1.Invocation
----@return { settings: table, anchor: string }[] layers each with the folder that its `/path` rules start from
-local function settings_layers(call)
-  local home, layers = invocation.config_dir(call, "CLAUDE_CONFIG_DIR", ".claude"), {}
-  local function add(path, anchor)
-    table.insert(layers, { settings = invocation.settings(path), anchor = anchor })
-  end
-  add(home .. "/settings.json", home)
-  add(MANAGED .. "/managed-settings.json", call.dir)
-  for name in vim.fs.dir(MANAGED .. "/managed-settings.d") do
-    add(MANAGED .. "/managed-settings.d/" .. name, call.dir)
-  end
-  for _, folder in ipairs({ call.root, call.dir }) do
-    add(folder .. "/.claude/settings.json", folder)
-    add(folder .. "/.claude/settings.local.json", folder)
-  end
-  for _, value in ipairs(invocation.values(call, { "--settings" })) do
-    local is_json, settings = pcall(vim.json.decode, value)
-    if is_json and type(settings) == "table" then
-      table.insert(layers, { settings = settings, anchor = call.dir })
-    else
-      add(invocation.absolute(call, value), vim.fs.dirname(invocation.absolute(call, value)))
-    end
-  end
-  return layers
+---@return { settings: table, anchor: string }[] layers from `--settings`, each with the folder that its `/path` rules start from
+local function given_settings(call)
+  return vim.tbl_map(function(value)
+    local path = not value:match("^%s*{") and invocation.absolute(call, value)
+    return {
+      settings = path and invocation.settings(path) or invocation.json(value),
+      anchor = path and vim.fs.dirname(path) or call.dir,
+    }
+  end, invocation.values(call, { "--settings" }))
 end
 
----@param call f1.Invocation
----@param path string what is between the brackets of `Read(…)`
----@param anchor string
----@return string? pattern from the root; nil if it can't match in the project
-local function pattern_of(call, path, anchor)
-  if not path:gsub("/$", ""):find("/") then
-    return path -- a bare name matches at any depth
-  end
-  local full = path:match("^/(/.*)")
-    or path:match("^~/") and vim.uv.os_homedir() .. path:sub(2)
-    or path:match("^/") and anchor .. path
-    or call.dir .. "/" .. path:gsub("^%./", "")
-  -- The pattern's first parts must match the root's, up to a `**`.
-  local parts = vim.split(full, "/", { trimempty = true })
-  for index, folder in ipairs(vim.split(call.root, "/", { trimempty = true })) do
-    if not parts[index] or parts[index] == "**" then
-      return table.concat(parts, "/", index) .. (parts[index] and "" or "*")
-    elseif parts[index] ~= folder and vim.fn.match(folder, vim.fn.glob2regpat(parts[index])) < 0 then
-      return nil
-    end
-  end
-  local rest = table.concat(parts, "/", #vim.split(call.root, "/", { trimempty = true }) + 1)
-  -- A rule like `secrets/**` or `./.env` holds in every folder.
-  return rest == "" and "*" or (path:match("^[/~]") and "/" or "**/") .. rest
-end
-
----A file that needs the user's approval counts too: the brief would get round the question.
----A user who is asked about every read has named no file, though.
 ---@param call f1.Invocation
 ---@return string[]
 local function denied(call)
-  local rules, patterns = {}, {}
-  for _, layer in ipairs(settings_layers(call)) do
-    for _, key in ipairs({ "deny", "ask" }) do
-      local list = vim.tbl_get(layer.settings, "permissions", key)
-      for _, rule in ipairs(type(list) == "table" and list or {}) do
-        rules[#rules + 1] = (key == "deny" or rule ~= "Read") and { tostring(rule), layer.anchor } or nil
-      end
+  local patterns = deny.claude_settings(call)
+  for _, layer in ipairs(given_settings(call)) do
+    vim.list_extend(patterns, deny.permissions(call, layer.settings.permissions, layer.anchor))
+  end
+  return vim.list_extend(patterns, deny.options(call, { "--disallowedTools", "--disallowed-tools" }))
+end
+
+---@param call f1.Invocation
+---@return table
+local function overrides(call)
+  local home, actions = invocation.config_dir(call, "CLAUDE_CONFIG_DIR", ".claude"), { enter = "chat:submit" }
+  for _, block in ipairs(invocation.settings(home .. "/keybindings.json").bindings or {}) do
+    for key, action in pairs(block.context == "Chat" and block.bindings or {}) do
+      actions[key:lower():gsub("^return$", "enter")] = action
     end
   end
-  local listing = false -- this option takes every word up to the next option
-  for word in vim.iter({ call.cmd, call.args }):flatten() do
-    listing = word:match("^%-%-disallowed%-?[Tt]ools") ~= nil or (listing and not word:match("^%-"))
-    for rule in (listing and word or ""):gsub("%f[%w]Read%f[^%w(]", "Read()"):gmatch("%f[%w]Read%b()") do
-      table.insert(rules, { rule, call.dir })
-    end
-  end
-  for _, entry in ipairs(rules) do
-    local path = entry[1] == "Read" and "" or entry[1]:match("^Read%((.*)%)$")
-    patterns[#patterns + 1] = path and (path == "" and "*" or pattern_of(call, path, entry[2]))
-  end
-  return patterns
+  local submitting = vim.tbl_filter(function(key)
+    return actions[key] == "chat:submit"
+  end, vim.tbl_keys(actions))
+  local variable = invocation.variable(call, "CLAUDE_AX_SCREEN_READER")
+  local layers = vim.tbl_map(invocation.settings, {
+    home .. "/settings.json",
+    call.dir .. "/.claude/settings.json",
+    call.dir .. "/.claude/settings.local.json",
+  })
+  local has_reader = invocation.has(call, { "--ax-screen-reader" })
+    or (variable and variable ~= "0" and variable ~= "false")
+    or (not variable and invocation.setting(layers, "axScreenReader") == true)
+  return { submit_key = keys.submit(submitting), screen = has_reader and FOR_SCREEN_READER or nil }
 end
 
 ---The option takes one value, so what the user passes on it goes in the same file.
@@ -195,7 +165,7 @@ return {
       "--model --fallback-model --effort --permission-mode --agent --agents --add-dir --settings --setting-sources "
         .. "--mcp-config --plugin-dir --append-system-prompt --append-system-prompt-file --system-prompt "
         .. "--system-prompt-file --allowedTools --allowed-tools --disallowedTools --disallowed-tools --tools "
-        .. "--name -n --session-id --debug-file --resume -r",
+        .. "--name -n --session-id --debug-file --resume -r --worktree -w",
       " "
     ),
   },
@@ -222,12 +192,13 @@ return {
     takes_changes = true,
   },
   denied = denied,
+  overrides = overrides,
   mention = function(path, first, last)
     local target = first and ("%s#L%d-%d"):format(path, first, last) or path
     return not path:find('["#]') and (path:find("%s") and '@"%s"' or "@%s"):format(target) or nil
   end,
   screen = {
-    boxes = { { top = shapes.RULE, prompt = [=[^[❯>]]=], bottom = shapes.RULE } },
+    boxes = { { top = EDGE, prompt = [=[^[❯>]]=], bottom = EDGE, status_line = true } },
     placeholder = [[^Try "]],
     suggests = true,
     reply = [=[^[●⏺]]=],

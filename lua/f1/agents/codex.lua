@@ -1,8 +1,10 @@
 -- Codex has no channel that F1 can use. `-c developer_instructions` shows in the process list and
 -- replaces the user's own, so its lasting instructions come from the SessionStart hook.
+local deny = require("f1.agents.common.deny")
 local edits = require("f1.agents.common.edits")
 local hooks = require("f1.agents.common.hooks")
 local invocation = require("f1.agents.common.invocation")
+local keys = require("f1.agents.common.keys")
 
 -- Codex asks the user again about any hook whose definition changes, so none of this may: not from
 -- launch to launch, and not in an update. What varies is in the environment.
@@ -39,6 +41,72 @@ local function reads_too(call)
     vim.list_extend(names, type(fallbacks) == "table" and fallbacks or {})
   end
   return names
+end
+
+---@param call f1.Invocation
+---@param key string dotted
+---@return string? value that `-c` gives it, without its quotes
+local function given(call, key)
+  local value
+  for _, setting in ipairs(invocation.values(call, CONFIG)) do
+    value = setting:match("^%s*" .. vim.pesc(key) .. "%s*=%s*[\"']?(.-)[\"']?%s*$") or value
+  end
+  return value
+end
+
+---A table in a profile's `filesystem` holds paths below its key.
+---@param call f1.Invocation
+---@param filesystem any
+---@param folder string
+---@return string[]
+local function denied_in(call, filesystem, folder)
+  local patterns = {}
+  for key, access in pairs(type(filesystem) == "table" and filesystem or {}) do
+    local path = key == ":root" and "/"
+      or key:match("^:%a+_roots$") and call.dir
+      or invocation.absolute(call, key, folder)
+    -- A profile that denies all but the workspace names no file of the project.
+    local is_denied = (access == "deny" or access == "none") and not vim.fs.relpath(path, call.dir)
+    vim.list_extend(patterns, is_denied and deny.glob(call, path) or denied_in(call, access, path))
+  end
+  return patterns
+end
+
+---@param call f1.Invocation
+---@return string[] patterns from its permission profile, those that this extends, and an administrator's rules
+local function denied(call)
+  local layers, patterns, seen = settings_layers(call), {}, {}
+  local profile = given(call, "default_permissions") or invocation.setting(layers, "default_permissions")
+  while profile and not seen[profile] do
+    for _, layer in ipairs(layers) do
+      vim.list_extend(patterns, denied_in(call, vim.tbl_get(layer, "permissions", profile, "filesystem"), call.dir))
+    end
+    seen[profile], profile = true, invocation.setting(layers, "permissions", profile, "extends")
+  end
+  local globs =
+    invocation.strings(invocation.settings("/etc/codex/requirements.toml"), "permissions", "filesystem", "deny_read")
+  for _, setting in ipairs(invocation.values(call, CONFIG)) do
+    for glob in (setting:match("^%s*permissions[.=].*") or ""):gmatch("[\"']([^\"']+)[\"']%s*=%s*[\"']?deny") do
+      table.insert(globs, glob)
+    end
+  end
+  for _, glob in ipairs(globs) do
+    vim.list_extend(patterns, deny.glob(call, glob))
+  end
+  return patterns
+end
+
+---@param call f1.Invocation
+---@return table
+local function overrides(call)
+  local layers = settings_layers(call)
+  local submit = given(call, "tui.keymap.composer.submit")
+    or invocation.setting(layers, "tui", "keymap", "composer", "submit")
+    or invocation.setting(layers, "tui", "keymap", "global", "submit")
+  return {
+    submit_key = keys.submit(invocation.strings({ submit }, 1)),
+    reads_limit = tonumber(given(call, "project_doc_max_bytes") or invocation.setting(layers, "project_doc_max_bytes")),
+  }
 end
 
 ---@param call f1.Invocation
@@ -96,7 +164,7 @@ return {
     elsewhere = { "-C", "--cd", "--worktree" },
     valued = vim.split(
       "-c --config --enable --disable -i --image -m --model --local-provider -p --profile -s --sandbox "
-        .. "--add-dir -a --ask-for-approval resume fork",
+        .. "-C --cd --add-dir -a --ask-for-approval resume fork",
       " "
     ),
   },
@@ -122,11 +190,13 @@ return {
     -- Its dialog doesn't show while a hook waits.
     keys = { shows = "make the following edits", accept = "y", reject = "\27" },
   },
+  denied = denied,
+  overrides = overrides,
   screen = {
     boxes = { { prompt = "^›", footer = true } },
     placeholder = [[^Ask Codex to do]],
     reply = "^•",
-    working = [[^[•◦] .*\(\d+\w.* • esc]],
+    working = [[^([•◦] .*|Working )\(\d+\w.* • esc]],
     awaits_status = true,
   },
 }

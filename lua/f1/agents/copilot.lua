@@ -1,8 +1,24 @@
+local deny = require("f1.agents.common.deny")
 local edits = require("f1.agents.common.edits")
 local invocation = require("f1.agents.common.invocation")
 local shapes = require("f1.agents.common.shapes")
 
 local INSTRUCTION_DIRS = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS"
+-- The label is on the left of the text, and wraps as the text grows.
+local READER_LABEL = [[^(<(Start|of|Prompt|Indicator)> ?)+]]
+local FOR_SCREEN_READER = {
+  boxes = {
+    { top = shapes.RULE, prompt = READER_LABEL, gutter = READER_LABEL, bottom = shapes.RULE, status_line = true },
+    {
+      top = shapes.HALF_TOP,
+      prompt = READER_LABEL,
+      gutter = READER_LABEL,
+      bottom = shapes.HALF_BOTTOM,
+      status_line = true,
+    },
+  },
+  reply = false,
+}
 local KINDS = {
   userPromptSubmitted = "prompt",
   permissionRequest = "other",
@@ -71,7 +87,7 @@ return {
     elsewhere = { "-C" },
     valued = vim.split(
       "--model --reasoning-effort --context --agent --name -n --mode --add-dir --plugin-dir --log-dir --log-level "
-        .. "--additional-mcp-config --allow-tool --deny-tool --allow-url --deny-url --stream --mouse --resume -r",
+        .. "--additional-mcp-config --allow-tool --deny-tool --allow-url --deny-url --stream --mouse --resume -r -C",
       " "
     ),
   },
@@ -96,12 +112,21 @@ return {
   mention = function(path, first, last)
     return not path:find('[%s"#]') and (first and ("@%s:%d-%d"):format(path, first, last) or "@" .. path) or nil
   end,
+  denied = function(call)
+    return deny.options(call, { "--deny-tool" })
+  end,
+  overrides = function(call)
+    local home = invocation.config_dir(call, "COPILOT_HOME", ".copilot")
+    local layers = vim.tbl_map(invocation.settings, { home .. "/config.json", home .. "/settings.json" })
+    local has_reader = invocation.has(call, { "--screen-reader" }) or invocation.setting(layers, "screenReader") == true
+    return { screen = has_reader and FOR_SCREEN_READER or nil }
+  end,
   screen = {
     boxes = {
-      { top = shapes.HALF_TOP, prompt = [[^\s*┃]], bottom = shapes.HALF_BOTTOM },
-      { top = shapes.RULE, prompt = "^❯", bottom = shapes.RULE },
+      { top = shapes.HALF_TOP, prompt = [[^\s*┃]], bottom = shapes.HALF_BOTTOM, status_line = true },
+      { top = shapes.RULE, prompt = "^❯", bottom = shapes.RULE, status_line = true },
     },
     reply = [[^\s*●]],
-    working = [[^\A Working]],
+    working = [[(^|· )(\A )?Working( ·| esc|\s{2}|$)]],
   },
 }

@@ -1,6 +1,40 @@
 -- Gemini CLI has no hooks or channel for one launch: its system settings must be root's,
 -- `--include-directories` brings up a trust dialog, and `$GEMINI_SYSTEM_MD` replaces its own prompt.
+local deny = require("f1.agents.common.deny")
+local family = require("f1.agents.common.gemini_family")
+local invocation = require("f1.agents.common.invocation")
+local keys = require("f1.agents.common.keys")
 local shapes = require("f1.agents.common.shapes")
+
+-- A mention attaches the start of the file, up to this line.
+local ATTACHED_LINES = 2000
+
+local FOR_SCREEN_READER = {
+  boxes = { { prompt = [=[^[>*]  ]=] } },
+  reply = "^Model: ",
+  dialog = [[^\(checked\) ]],
+}
+
+---@param call f1.Invocation
+---@return string
+local function home(call)
+  return invocation.config_dir(call, "GEMINI_CLI_HOME", "") .. "/.gemini"
+end
+
+---@param call f1.Invocation
+---@return string[] names of the keys that submit
+local function submit_keys(call)
+  local bound, unbound = { "enter" }, {}
+  local text = table.concat(invocation.lines(home(call) .. "/keybindings.json"), "\n")
+  for _, entry in ipairs(invocation.json(text)) do
+    local command = invocation.strings(entry, "command")[1]
+    local list = command == "input.submit" and bound or command == "-input.submit" and unbound or {}
+    vim.list_extend(vim.list_extend(list, invocation.strings(entry, "key")), invocation.strings(entry, "keys"))
+  end
+  return vim.tbl_filter(function(key)
+    return not vim.list_contains(unbound, key)
+  end, bound)
+end
 
 ---@type f1.Agent
 return {
@@ -9,20 +43,29 @@ return {
   install = "npm install -g @google/gemini-cli",
   resume = { "--resume", "latest" },
   resume_id = { "--resume", "{id}" },
+  new_id = { "--session-id", "{id}" },
   flags = {
     resume = { "--resume", "-r", "--session-file" },
     task = { "-i", "--prompt-interactive", "-p", "--prompt" },
     elsewhere = { "-w", "--worktree" },
-    valued = { "-m", "--model", "--approval-mode", "--include-directories", "-e", "--extensions", "--resume", "-r" },
+    valued = vim.split(
+      "-m --model --approval-mode --include-directories -e --extensions --resume -r --session-id --session-file "
+        .. "--policy --allowed-tools --allowed-mcp-server-names -w --worktree",
+      " "
+    ),
   },
   import = { file = "GEMINI.md", targets = { "./.f1/smart-rules.md", "./.f1/project-map.md" } },
   skips_ignored = true,
   denied = function(call)
-    local ok, lines = pcall(vim.fn.readfile, call.root .. "/.geminiignore")
-    return ok and lines or {}
+    local names = { ".geminiignore" }
+    for _, layer in ipairs(family.settings_layers(call, home(call), ".gemini")) do
+      vim.list_extend(names, invocation.strings(layer, "context", "fileFiltering", "customIgnoreFilePaths"))
+    end
+    return deny.ignore_files(call, names)
   end,
   mention = function(path, first, last)
-    return not path:find('[%s"#]') and (first and ("@%s (lines %d-%d)"):format(path, first, last) or "@" .. path) or nil
+    local mention = (last or 0) <= ATTACHED_LINES and family.mention(path) or nil
+    return mention and first and ("%s (lines %d-%d)"):format(mention, first, last) or mention
   end,
   escape_at = true,
   enter_gap = 100,
@@ -33,9 +76,20 @@ return {
       -- Without true colour, only its background marks the box.
       { prompt = [=[^ [>*] ]=], footer = true, just_below = shapes.RULE },
     },
-    placeholder = [[^Type your message]],
+    placeholder = [[^(Type your message|Press '(Esc|i)' for)]],
     reply = "^✦",
-    working = [[^[⠀-⣿] .*\(esc|^Queued \(]],
+    working = [[^[⠀-⣿] .*\(esc|\(esc to cancel, \d|^Queued \(]],
     working_title = "^✦",
   },
+  overrides = function(call)
+    local layers = family.settings_layers(call, home(call), ".gemini")
+    local changes = {
+      submit_key = keys.submit(submit_keys(call)),
+      screen = family.uses_screen_reader(call, layers) and FOR_SCREEN_READER or nil,
+    }
+    if invocation.setting(layers, "ui", "escapePastedAtSymbols") == true then
+      changes.mention, changes.escape_at = false, false
+    end
+    return changes
+  end,
 }

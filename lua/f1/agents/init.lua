@@ -5,7 +5,7 @@ local project = require("f1.core.project")
 
 local M = {}
 
-local NAMES = { "claude", "codex", "opencode", "gemini", "copilot", "cursor", "kiro", "kilo", "grok", "antigravity" }
+local NAMES = vim.split("claude codex opencode gemini copilot qwen pi aider kilo grok cursor kiro antigravity", " ")
 
 ---@return table<string, f1.Agent>
 function M.builtin()
@@ -83,6 +83,15 @@ function M.for_launch(name, call)
       or nil
   end
   return fields.merge(agent, overrides, name)
+end
+
+---@return string[] names of the files in which a project instructs any of the built-in agents
+function M.instruction_files()
+  local names = {}
+  for _, agent in pairs(M.builtin()) do
+    vim.list_extend(vim.list_extend(names, agent.reads or {}), { (agent.import or {}).file })
+  end
+  return vim.fn.uniq(vim.fn.sort(names)) --[[@as string[] ]]
 end
 
 ---@param word string

@@ -1,4 +1,5 @@
 -- The rules and the map of one launch, and the routes by which its agent has them.
+local agents = require("f1.agents")
 local core = require("f1.core")
 local files = require("f1.launch.files")
 local index = require("f1.core.index")
@@ -23,7 +24,7 @@ end
 ---@return string map the best that is there in time
 function M.map(launch)
   local session = launch.session
-  local scope = { deny = M.denied(launch), focus = launch.focus }
+  local scope = { deny = M.denied(launch), focus = launch.focus, unlisted = agents.instruction_files() }
   return index.in_time(session.record.root, session.settings, session.tasks, scope).text
 end
 

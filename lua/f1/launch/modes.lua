@@ -71,6 +71,36 @@ local function conclude(launch, outcome, why, hold)
   priming.conclude(launch.session, outcome, why)
 end
 
+---Primes with a message that holds the instructions themselves.
+---@param launch f1.Launch
+---@param text fun(launch: f1.Launch): string is asked for them once the agent takes input
+---@param first boolean
+local function prime_inline(launch, text, first)
+  local outcome, why = priming.await_turn(launch, first)
+  if not outcome then
+    outcome, why = priming.exchange_inline(launch, text(launch), first)
+  end
+  conclude(launch, outcome, why)
+end
+
+---Whether the agent's model would get these texts whole, by reading F1's files.
+---@param launch f1.Launch
+---@param ... string
+---@return boolean
+local function can_read(launch, ...)
+  local agent = launch.session.agent
+  return not agent.skips_ignored
+    and vim.iter({ ... }):all(function(text)
+      return #text <= (agent.tool_limit or math.huge)
+    end)
+end
+
+---@param launch f1.Launch
+---@return boolean moves its arguments make it work in another folder, where the prompt's paths lead nowhere
+local function works_elsewhere(launch)
+  return invocation.has(launch.call, (launch.session.agent.flags or {}).elsewhere)
+end
+
 ---@param launch f1.Launch
 ---@param hold f1.Hold
 ---@return string? path of graphify's report
@@ -93,17 +123,16 @@ end
 ---Primes an agent that has been given its files, and takes them away again.
 ---@param launch f1.Launch
 ---@param hold f1.Hold
----@param map string
+---@param readable boolean the agent can read them whole
 ---@param first boolean this is the launch, not `:F1 prime`
-local function prime_with_files(launch, hold, map, first)
-  local agent, report = launch.session.agent, first and await_graph(launch, hold) or nil
-  local can_read = not agent.skips_ignored and #map <= (agent.tool_limit or math.huge)
+local function prime_with_files(launch, hold, readable, first)
+  local report = first and await_graph(launch, hold) or nil
   local outcome, why = priming.await_turn(launch, first)
   if outcome then
     return conclude(launch, outcome, why, hold)
   end
-  launch.attach = not can_read and launch.owed and not instructions.link_problem(launch)
-  if can_read or launch.attach or not (launch.owed or report) then
+  launch.attach = not readable and launch.owed and not instructions.link_problem(launch)
+  if readable or launch.attach or not (launch.owed or report) then
     outcome, why = priming.exchange(launch, core.lib().compose_prompt(report), first)
   else
     local graph = report and table.concat(vim.fn.readfile(hold.root .. "/" .. report), "\n") or ""
@@ -136,20 +165,16 @@ local function direct(launch, spawn)
   end
   local cause = agent.link and no_link or no_channel
   notify.info("%s gets the rules and the map as its first message, because %s.", session.record.name, cause)
-  local outcome, why = priming.await_turn(launch, true)
-  if not outcome then
-    outcome, why = priming.exchange_inline(launch, instructions.missing(launch), true)
-  end
-  conclude(launch, outcome, why)
+  prime_inline(launch, instructions.missing, true)
 end
 
 ---@param launch f1.Launch
 ---@param spawn function
 local function smart(launch, spawn)
   local session, agent = launch.session, launch.session.agent
-  -- A prompt would interrupt a task or an old conversation, and in another folder its paths lead nowhere.
-  local moves = invocation.has(launch.call, (agent.flags or {}).elsewhere)
-  if moves or ((launch.resumes or launch.has_task) and not launch.no_link) then
+  -- A prompt would interrupt a task or an old conversation.
+  local is_busy = (launch.resumes or launch.has_task) and not launch.no_link
+  if is_busy or works_elsewhere(launch) or (agent.tool_limit == 0 and agent.channel) then
     return direct(launch, spawn)
   end
   session:set_stage("starting", "map")
@@ -175,7 +200,7 @@ local function smart(launch, spawn)
     launch.lasting, launch.owed = { rules = true, map = true }, false
   end
   spawn()
-  prime_with_files(launch, hold, map, true)
+  prime_with_files(launch, hold, can_read(launch, rules, map), true)
 end
 
 ---@param launch f1.Launch
@@ -201,21 +226,20 @@ local function prime_again(launch)
   session:set_stage("starting", "map")
   local rules, map = files.load_rules() or "", instructions.map(launch)
   local may_write = session.record.mode == "smart" or session.record.mode == "memory"
-  local can_read = not agent.skips_ignored
-    and #map <= (agent.tool_limit or math.huge)
-    and not invocation.has(launch.call, (agent.flags or {}).elsewhere)
-  if may_write and can_read then
+  local text = core.lib().instructions(rules, map)
+  if agent.channel_file and launch.lasting.map then
+    session:write_file(agent.channel_file, text)
+    return priming.conclude(session, "confirmed")
+  elseif may_write and can_read(launch, rules, map) and not works_elsewhere(launch) then
     local hold = new_hold(launch)
     if files.prepare(hold) and files.write(hold, "rules", rules) and files.write(hold, "map", map) then
-      return prime_with_files(launch, hold, map, false)
+      return prime_with_files(launch, hold, true, false)
     end
     release(launch, hold)
   end
-  local outcome, why = priming.await_turn(launch, false)
-  if not outcome then
-    outcome, why = priming.exchange_inline(launch, core.lib().instructions(rules, map), false)
-  end
-  conclude(launch, outcome, why)
+  prime_inline(launch, function()
+    return text
+  end, false)
 end
 
 ---Primes a running session again with a fresh map, after whatever F1 is typing now.

@@ -1,6 +1,7 @@
 -- The one state machine for all agents: from the agent's reports, a status sequence and a screen to
 -- the session's state. It is given the time and never asks for it, so tests can replay a session.
 local screen = require("f1.session.screen")
+local terminal_rows = require("f1.session.rows")
 
 local M = {}
 
@@ -10,9 +11,12 @@ local STILL = {
   prompt_waits = 300, -- an unknown agent with a prompt takes input
   input_waits = 1500, -- one without a prompt does, or its turn has ended
   no_history = 5000, -- a resumed conversation has nothing to show
+  question_asked = 700, -- an unknown agent's question is for the user, and no part of a reply under way
   asks_something = 3000, -- a screen with no input box wants the user
 }
--- A version of the agent that is too old to send its status.
+-- The longest that a key takes to show in the input box.
+M.KEY_ECHO_MS = 500
+-- How long F1 waits for a first status, which an old version of the agent never sends.
 local STATUS_PATIENCE = 20000
 -- How long an agent's report outweighs a screen that plainly says otherwise. No CLI reports
 -- everything: an interrupted turn and an answered dialog show on the screen alone.
@@ -34,6 +38,7 @@ local REPORT_PATIENCE = 1500
 ---@field key_at number when the user last pressed one
 ---@field typed string what the user has typed since Enter
 ---@field pasted? boolean F1 has pasted since Enter
+---@field submitted_at? number when a message was last submitted, by the user or by F1
 ---@field answers integer how often the user has submitted a message of their own
 ---@field private report? { activity: f1.Activity, at: number } the last one, until the terminal agrees
 ---@field private phase? "starting"|"priming" hides the agent's own activity, but for `blocked`
@@ -48,6 +53,8 @@ local REPORT_PATIENCE = 1500
 ---@field placeholder? string what an unknown agent's box held at first
 ---@field had_turn? boolean
 ---@field private submitted? boolean
+---@field private takes_paste? boolean
+---@field private had_paste? boolean
 local State = {}
 State.__index = State
 
@@ -118,7 +125,7 @@ function State:on_status(report)
   end
 end
 
----@param key string what the user typed or pasted in the terminal
+---@param key string what the user typed or pasted in the terminal; Enter is "\n" where it doesn't submit
 ---@param now number
 function State:on_key(key, now)
   self.key_at = now
@@ -126,7 +133,7 @@ function State:on_key(key, now)
     return
   elseif key == "\r" then
     self.answers = self.answers + (self:draft() and 1 or 0)
-    self:on_submit()
+    self:on_submit(now)
   elseif key == "\b" then
     self.typed = self.typed:gsub("[^\128-\191][\128-\191]*$", "")
   else
@@ -135,8 +142,9 @@ function State:on_key(key, now)
 end
 
 ---Enter was pressed, by the user or by F1.
-function State:on_submit()
-  self.typed, self.pasted = "", false
+---@param now number
+function State:on_submit(now)
+  self.typed, self.pasted, self.submitted_at = "", false, now
   if not self.looks and self.shown == "idle" then
     self.submitted = true
   end
@@ -145,7 +153,7 @@ end
 ---Whose unsent text is in the input box, if anyone's.
 ---@return "user"|"f1"|nil
 function State:draft()
-  local box, typed = self.reading.box, screen.squeeze(self.typed)
+  local box, typed = self.reading.box, terminal_rows.squeeze(self.typed)
   if box and box ~= self.placeholder then
     -- After a turn, a box may hold a suggestion, or an unknown agent's echo may look like a box.
     local unsure = self.had_turn and (not self.looks or self.looks.suggests)
@@ -155,7 +163,7 @@ function State:draft()
   end
   local shows_typed = typed ~= ""
     and vim.iter(self.rows):any(function(row)
-      return vim.endswith(screen.squeeze(row), typed)
+      return vim.endswith(terminal_rows.squeeze(row), typed)
     end)
   return shows_typed and "user" or (self.pasted and not box) and "f1" or nil
 end
@@ -184,7 +192,7 @@ end
 ---@return boolean
 function State:shows_a_reply()
   return vim.iter(self.rows):any(function(row)
-    return screen.match(row, assert(self.looks).reply) ~= nil
+    return terminal_rows.match(row, assert(self.looks).reply) ~= nil
   end)
 end
 
@@ -200,7 +208,12 @@ function State:decide(now)
     return remaining <= 0 and activity or self.shown, remaining > 0 and remaining or nil
   end
 
-  if reading.dialog or self.ignores_paste or vim.tbl_contains(self.statuses, "blocked") then
+  if self.submitted and not self.looks and not status then
+    self.submitted, self.changed_at = false, now
+    return "working", STILL.question_asked
+  elseif reading.dialog and not self.looks and self.shown == "working" and not status then
+    return after("blocked", STILL.question_asked - still)
+  elseif reading.dialog or self.ignores_paste or vim.tbl_contains(self.statuses, "blocked") then
     return "blocked"
   elseif status == "working" then
     return "working"
@@ -210,9 +223,9 @@ function State:decide(now)
   elseif self.letters == "" and not reading.box then
     return self.shown
   elseif not self.looks then
-    if self.submitted and not status then
-      self.submitted, self.changed_at = false, now
-      return "working", STILL.input_waits
+    -- A line editor has bracketed paste on only while it waits for a line.
+    if self.shown == "working" and self.had_paste and not self.takes_paste and reading.box ~= "" then
+      return "working"
     end
     local quick = status or (reading.box and self.shown ~= "working")
     return after("idle", (quick and STILL.prompt_waits or STILL.input_waits) - still)
@@ -248,9 +261,11 @@ end
 ---@param rows string[]
 ---@param title string
 ---@param now number
+---@param takes_paste? boolean the agent has bracketed paste on
 ---@return number? ms after which to call again, even if nothing changes
-function State:update(rows, title, now)
-  local letters = screen.letters(table.concat(rows))
+function State:update(rows, title, now, takes_paste)
+  self.takes_paste, self.had_paste = takes_paste, self.had_paste or takes_paste
+  local letters = terminal_rows.letters(table.concat(rows))
   if letters ~= self.letters then
     self.letters, self.changed_at = letters, now
   end
@@ -262,6 +277,10 @@ function State:update(rows, title, now)
   self.activity = self.report and not self.reading.dialog and self.report.activity or self.shown
   again = report_ends and math.min(again or math.huge, report_ends) or again
   self.had_turn = self.had_turn or self.activity == "working"
+  -- The user has submitted with a key other than Enter.
+  if self.looks and self.activity == "working" and self.reading.box == "" and now - self.key_at > M.KEY_ECHO_MS then
+    self.typed = ""
+  end
   return again
 end
 

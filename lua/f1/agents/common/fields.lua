@@ -39,6 +39,9 @@ end
 local BOX = record("", { prompt = PATTERN }, {
   top = PATTERN,
   bottom = PATTERN,
+  gap = checks.between(1, 10, true),
+  gutter = PATTERN,
+  status_line = BOOLEAN,
   footer = BOOLEAN,
   just_below = PATTERN,
   unless_below = PATTERN,
@@ -53,6 +56,7 @@ M.SCHEMA = {
   places = STRINGS,
   resume = checks.strings(1),
   resume_id = checks.strings(1),
+  new_id = checks.strings(1),
   flags = { resume = STRINGS, task = STRINGS, elsewhere = STRINGS, valued = STRINGS },
   reads = STRINGS,
   reads_too = FUNCTION,
@@ -63,6 +67,7 @@ M.SCHEMA = {
   skips_ignored = BOOLEAN,
   tool_limit = checks.between(0, 2 ^ 31, true),
   channel = FUNCTION,
+  channel_file = STRING,
   channel_skips_resumed = BOOLEAN,
   link = {
     connect = FUNCTION,

@@ -1,10 +1,16 @@
 -- OpenCode, and the CLIs that are forks of it. They differ in their names alone.
+-- They have no `mention`, because one attaches a file only when it is picked from their menu.
 local build = require("f1.core.build")
 local core = require("f1.core")
-local edits = require("f1.agents.common.edits")
+local deny = require("f1.agents.common.deny")
 local invocation = require("f1.agents.common.invocation")
+local keys = require("f1.agents.common.keys")
+local script = require("f1.agents.common.script")
 
 local PLUGIN = build.root .. "/assets/opencode/plugin.js"
+-- With `--mini` its box has no frame. It is the paragraph above the status row, which names the mode in capitals.
+local MINI =
+  { boxes = { { top = [[^\s*$]], prompt = "^", gap = 1, bottom = [[^ \u[A-Z0-9_-]+(  |\s*$)]] } }, reply = false }
 
 ---Adds to the JSON in the variable. The library does it, since the order of the user's keys decides
 ---which of their permission rules wins, and a Lua table would lose it.
@@ -16,49 +22,70 @@ local function add_config(call, variable, addition)
   call.env[variable] = merged or error(variable .. " is not a JSON object that F1 can add to", 0)
 end
 
----@param _ string
----@param payload table as assets/opencode/plugin.js sends it
----@return f1.Report
-local function read(_, payload)
-  local proposal = payload.diff and payload.path and { edits.unified(payload.path, payload.diff) } or nil
-  return {
-    kind = payload.kind,
-    conversation = payload.conversation,
-    cwd = payload.cwd,
-    prompt = payload.prompt,
-    forgot = payload.forgot,
-    listens = payload.kind == "prompt" or payload.forgot,
-    edited = payload.kind == "tool" and { payload.path } or nil,
-    proposal = proposal,
-  }
+---@param call f1.Invocation
+---@param name string
+---@param stem string of the files: the program's name, or "tui"
+---@return table[] layers the lowest first
+local function settings_layers(call, name, stem)
+  local prefix, home = name:upper(), invocation.config_dir(call, "XDG_CONFIG_HOME", ".config") .. "/" .. name
+  local own = invocation.variable(call, prefix .. (stem == "tui" and "_TUI_CONFIG" or "_CONFIG"))
+  local paths = { home .. "/config.json", ("%s/%s.json"):format(home, stem), ("%s/%s.jsonc"):format(home, stem), own }
+  local folders = {}
+  for _, folder in ipairs(invocation.folders(call)) do
+    vim.list_extend(folders, { folder, folder .. "/." .. name })
+  end
+  vim.list_extend(folders, { "/etc/" .. name, invocation.variable(call, prefix .. "_CONFIG_DIR") })
+  for _, folder in ipairs(folders) do
+    vim.list_extend(paths, { ("%s/%s.json"):format(folder, stem), ("%s/%s.jsonc"):format(folder, stem) })
+  end
+  return vim.tbl_map(invocation.settings, paths)
 end
 
 ---@param call f1.Invocation
 ---@param name string
+---@return any[] permissions of every layer and of its main agent, each an action or a table by tool
+local function permissions_of(call, name)
+  local layers = settings_layers(call, name, name)
+  table.insert(layers, invocation.json(invocation.variable(call, name:upper() .. "_CONFIG_CONTENT")))
+  local agent = invocation.values(call, { "--agent" })[1] or invocation.setting(layers, "default_agent") or "build"
+  local permissions = { invocation.json(invocation.variable(call, name:upper() .. "_PERMISSION")) }
+  for _, layer in ipairs(layers) do
+    permissions[#permissions + 1] = layer.permission
+    permissions[#permissions + 1] = vim.tbl_get(layer, "agent", agent, "permission")
+  end
+  return permissions
+end
+
+---What a later rule allows again stays denied, to be safe.
+---@param call f1.Invocation
+---@param name string
 ---@return string[]
 local function denied(call, name)
-  local home = invocation.config_dir(call, "XDG_CONFIG_HOME", ".config") .. "/" .. name
-  local layers = { invocation.settings(invocation.variable(call, name:upper() .. "_CONFIG") or "") }
-  for _, folder in ipairs({ home, call.root, call.dir, call.root .. "/." .. name, call.dir .. "/." .. name }) do
-    for _, file in ipairs({ "config.json", name .. ".json", name .. ".jsonc" }) do
-      layers[#layers + 1] = (file ~= "config.json" or folder == home) and invocation.settings(folder .. "/" .. file)
-        or nil
+  local patterns, has_rules, denies_all =
+    deny.ignore_files(call, { name == "kilo" and ".kilocodeignore" or nil }), false, false
+  for _, permission in ipairs(permissions_of(call, name)) do
+    permission = type(permission) == "table" and permission or { ["*"] = permission }
+    has_rules, denies_all = has_rules or permission.read ~= nil, denies_all or permission["*"] == "deny"
+    for glob, action in pairs(type(permission.read) == "table" and permission.read or { ["*"] = permission.read }) do
+      if action == "deny" or (action == "ask" and glob ~= "*") then
+        -- Its `*` crosses folders.
+        local path = glob:gsub("^%$HOME", "~"):gsub("^%*+/", ""):gsub("/%*+", "/**/*")
+        vim.list_extend(patterns, path:match("^[/~]") and deny.glob(call, path) or { "**/" .. path })
+      end
     end
   end
-  local inline = invocation.variable(call, name:upper() .. "_CONFIG_CONTENT") or ""
-  table.insert(layers, vim.json.decode(core.lib().merge_json(inline, "{}") or "{}"))
+  return denies_all and not has_rules and { "*" } or patterns
+end
 
-  local patterns = {}
-  for _, layer in ipairs(layers) do
-    local rules = vim.tbl_get(layer, "permission", "read")
-    for glob, action in pairs(type(rules) == "table" and rules or { ["*"] = rules }) do
-      -- Its `*` crosses folders, and what is allowed again later stays out, to be safe.
-      local path = glob:gsub("^" .. vim.pesc(call.root) .. "/", "")
-      local is_denied = action == "deny" or (action == "ask" and glob ~= "*")
-      patterns[#patterns + 1] = is_denied and "**/" .. path:gsub("^%*+/", ""):gsub("/%*+", "/**/*") or nil
-    end
-  end
-  return patterns
+---@param call f1.Invocation
+---@param name string
+---@return table
+local function overrides(call, name)
+  local layers = vim.list_extend(settings_layers(call, name, name), settings_layers(call, name, "tui"))
+  local submit = invocation.strings({ invocation.setting(layers, "keybinds", "input_submit") }, 1)
+  local leader = invocation.strings({ invocation.setting(layers, "keybinds", "leader") }, 1)[1] or "ctrl+x"
+  local names = vim.split(table.concat(submit, ","):gsub("<leader>", leader .. " "), ",", { trimempty = true })
+  return { submit_key = keys.submit(names), screen = invocation.has(call, { "--mini" }) and MINI or nil }
 end
 
 ---@param name string of the program, which names its variables and its settings too
@@ -98,10 +125,8 @@ return function(name, own)
           call.env.npm_config_fetch_retries, call.env.F1_UNSET = "0", "npm_config_fetch_retries"
         end
       end,
-      read = read,
-      reply = function(_, text)
-        return { context = text }
-      end,
+      read = script.read,
+      reply = script.reply,
       reports_start = true,
       verdict = function(_, accepted)
         return { response = accepted and "once" or "reject" }
@@ -110,8 +135,8 @@ return function(name, own)
     denied = function(call)
       return denied(call, name)
     end,
-    mention = function(path, first, last)
-      return not path:find('[%s"#]') and (first and ("@%s#%d-%d"):format(path, first, last) or "@" .. path) or nil
+    overrides = function(call)
+      return overrides(call, name)
     end,
     screen = {
       boxes = {

@@ -9,14 +9,16 @@
 ---@field places? string[] where its installers put the program, when that isn't on PATH
 ---@field resume? string[] arguments that continue its last conversation
 ---@field resume_id? string[] arguments that continue one conversation, whose id replaces `{id}`
+---@field new_id? string[] arguments that give a new conversation the UUID that replaces `{id}`
 ---@field flags? f1.Flags
 ---@field reads? string[] it reads the first of these files that exists, so the block goes there
 ---@field reads_too? fun(call: f1.Invocation): string[] those that its settings add to them
 ---@field reads_limit? integer how many bytes of them it reads
 ---@field import? f1.Import lines for the file that it reads instead
 ---@field skips_ignored? boolean it won't open git-ignored files, and only gets F1's through `import`
----@field tool_limit? integer the largest file, in bytes, that its model surely gets whole
+---@field tool_limit? integer the largest file, in bytes, that its model surely gets whole; 0 if it can open none
 ---@field channel? fun(call: f1.Invocation, text: string, write: f1.Write) makes `call` carry lasting instructions, or raises
+---@field channel_file? string the name that `channel` writes, if the CLI reads that file anew at every turn
 ---@field channel_skips_resumed? boolean a resumed conversation keeps its old instructions
 ---@field link? f1.Link
 ---@field denied? fun(call: f1.Invocation): string[] what its settings keep it from reading, as lines of a .gitignore in the root
@@ -30,7 +32,7 @@
 ---The arguments that change what a launch must do.
 ---@class f1.Flags
 ---@field resume? string[] bring an old conversation back
----@field task? string[] give it a task at once. So does a word that is no option's value.
+---@field task? string[] give it a task at once. If `valued` is set, so does a word that is no option's value.
 ---@field elsewhere? string[] make it work in another folder
 ---@field valued? string[] take the next word as their value
 
@@ -58,6 +60,7 @@
 ---@field keys? { shows: string, accept: string, reject: string } how its dialog is answered, where a hook can't wait
 
 ---A hook's command is `"$F1_NVIM" -l "$F1_HOOK" EVENT [NUMBER]`. The variables are set for the launch.
+---`$F1_OWED` names a file that exists while instructions may have to go with a prompt.
 ---@class f1.LinkSetup
 ---@field server string[] the command of the MCP server
 ---@field tools string[] the server's tools
@@ -86,7 +89,7 @@
 ---@field placeholder? string what an empty box shows
 ---@field suggests? boolean it fills an empty box with a suggestion after a turn
 ---@field reply? string what stands before a reply
----@field dialog? string a row of a question that F1 would not know by its shape
+---@field dialog? string a row, in the box or below it, of a question that F1 would not know by its shape
 ---@field working? string a row that shows a turn is running
 ---@field working_title? string
 ---@field awaits_status? boolean it shows a box before it takes input, and then sends a status
@@ -95,6 +98,9 @@
 ---@field prompt string starts its first row
 ---@field top? string the row above it; without one it starts at the last `prompt`
 ---@field bottom? string the row below it; without one it reaches the end of the screen
+---@field gap? integer how many blank rows are between it and `bottom`
+---@field gutter? string starts its later rows, and is not input
+---@field status_line? boolean the user's own rows, however many, may follow it
 ---@field footer? boolean the rows after its last blank one are not input
 ---@field just_below? string it is a few rows below the last of this kind, where no echo is
 ---@field unless_below? string a row that shows it to be the echo of a message, drawn alike

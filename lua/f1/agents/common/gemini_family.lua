@@ -1,0 +1,32 @@
+-- What Gemini CLI shares with Qwen Code, which began as a fork of it.
+local invocation = require("f1.agents.common.invocation")
+
+local M = {}
+
+---@param call f1.Invocation
+---@param home string the folder with the user's settings
+---@param folder string the name of the one in a project
+---@return table[] layers the lowest first
+function M.settings_layers(call, home, folder)
+  local paths = { home .. "/settings.json", ("%s/%s/settings.json"):format(call.dir, folder) }
+  return vim.tbl_map(invocation.settings, paths)
+end
+
+---@param call f1.Invocation
+---@param layers table[]
+---@return boolean
+function M.uses_screen_reader(call, layers)
+  return invocation.has(call, { "--screen-reader" })
+    or invocation.setting(layers, "ui", "accessibility", "screenReader") == true
+end
+
+---A mention ends at a space or a punctuation mark, unless a backslash is before it.
+---@param path string
+---@return string?
+function M.mention(path)
+  local escaped, marks = path:gsub("[%s,;!?()%[%]{}\"'`\\]", "\\%0")
+  -- On Windows a backslash is no escape.
+  return not (marks > 0 and vim.fn.has("win32") == 1 or path:match("%.$")) and "@" .. escaped or nil
+end
+
+return M
