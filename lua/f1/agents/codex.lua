@@ -196,6 +196,8 @@ return {
     boxes = { { prompt = "^›", footer = true } },
     placeholder = [[^Ask Codex to do]],
     reply = "^•",
+    -- The cursor of a menu is the prompt of its box.
+    dialog = [[^enter\S* \l+ · ]],
     working = [[^([•◦] .*|Working )\(\d+\w.* • esc]],
     awaits_status = true,
   },

@@ -9,12 +9,6 @@ local shapes = require("f1.agents.common.shapes")
 -- A mention attaches the start of the file, up to this line.
 local ATTACHED_LINES = 2000
 
-local FOR_SCREEN_READER = {
-  boxes = { { prompt = [=[^[>*]  ]=] } },
-  reply = "^Model: ",
-  dialog = [[^\(checked\) ]],
-}
-
 ---@param call f1.Invocation
 ---@return string
 local function home(call)
@@ -76,7 +70,7 @@ return {
       -- Without true colour, only its background marks the box.
       { prompt = [=[^ [>*] ]=], footer = true, just_below = shapes.RULE },
     },
-    placeholder = [[^(Type your message|Press '(Esc|i)' for)]],
+    placeholder = family.PLACEHOLDER,
     reply = "^✦",
     working = [[^[⠀-⣿] .*\(esc|\(esc to cancel, \d|^Queued \(]],
     working_title = "^✦",
@@ -85,7 +79,7 @@ return {
     local layers = family.settings_layers(call, home(call), ".gemini")
     local changes = {
       submit_key = keys.submit(submit_keys(call)),
-      screen = family.uses_screen_reader(call, layers) and FOR_SCREEN_READER or nil,
+      screen = family.reader_looks(call, layers),
     }
     if invocation.setting(layers, "ui", "escapePastedAtSymbols") == true then
       changes.mention, changes.escape_at = false, false

@@ -66,7 +66,10 @@ return {
   tool_limit = 20000,
   denied = denied,
   screen = {
-    boxes = { { top = [[^\s*╭─]], prompt = [[^\s*│ ❯]], bottom = [[^\s*╰─]], status_line = true } },
+    boxes = {
+      { top = [[^\s*╭─]], prompt = [[^\s*│ ❯]], bottom = [[^\s*╰─]], status_line = true },
+      { top = [[^minimal · |^\s*[⠀-⣿] ]], prompt = "^❯", bottom = [[^\S.* · \d]] },
+    },
     suggests = true,
     working = [=[^[⠀-⣿] .*\[stop\]]=],
   },

@@ -37,20 +37,7 @@ local function define(name, own, builtin)
     end)
   -- A `cmd` of the user's own is not looked for in the built-in one's places.
   local implied = { label = not builtin[name] and name or nil, places = program and {} or nil }
-  local agent = fields.guard(fields.merge(base or {}, vim.tbl_extend("force", implied, own), name), name)
-  local mention = agent.mention
-  if mention and mention("%s", 1, 2) then -- until editor/context.lua calls it
-    local old =
-      { file = "@%s", lines = mention("%s", 1, 2):gsub("%d", "%%d"), quoted = name == "claude" and '@"%s"' or nil }
-    agent.mention = setmetatable(old, {
-      __call = function(_, ...)
-        return mention(...)
-      end,
-    })
-  else
-    agent.mention = nil
-  end
-  return agent
+  return fields.guard(fields.merge(base or {}, vim.tbl_extend("force", implied, own), name), name)
 end
 
 ---@type { from: table?, agents: table<string, f1.Agent> }

@@ -106,9 +106,12 @@ return {
   enter_gap = 100,
   screen = {
     boxes = { { top = shapes.RULE, prompt = [=[^\s*[>*]]=], bottom = shapes.RULE, status_line = true } },
-    placeholder = [[^Type your message]],
+    placeholder = family.PLACEHOLDER,
     suggests = true,
     reply = [[^\s*◆%C]],
     working = [[esc to cancel\)]],
   },
+  overrides = function(call)
+    return { screen = family.reader_looks(call, settings_layers(call)) }
+  end,
 }

@@ -18,7 +18,7 @@ local DIALOG_ROWS, FOOTER_ROWS, QUESTION_ROWS, SPINNER_ROWS = 24, 8, 6, 5
 -- For a screen reader, a menu's cursor is in words.
 local CURSOR = [=[([❯›>●◉▶▸►→➜*]|\(checked\)|Current selection:)]=]
 local PROMPT = [[^((\l[a-z-]* multi|\l+-\l+|\w*)\s?(\>+|[❯›»→➜λ])|\c(you|user|prompt):)(\s+|$)]]
-local KEY_HINT = [[\c<enter>( to)? (con|select|accept|approve)|press (enter|return|any key)|allow once]]
+local KEY_HINT = [[\c<enter>(/\w+)?( to)? (con|select|accept|approve)|press (enter|return|any key)|allow once]]
 -- A choice with its key set apart at the end of the row.
 local KEYED_CHOICE = [[\S\s{3,}\l$]]
 -- Letters of any script.

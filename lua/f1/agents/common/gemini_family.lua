@@ -3,6 +3,8 @@ local invocation = require("f1.agents.common.invocation")
 
 local M = {}
 
+M.PLACEHOLDER = [[^(Type your message|Press '(Esc|i)' for)]]
+
 ---@param call f1.Invocation
 ---@param home string the folder with the user's settings
 ---@param folder string the name of the one in a project
@@ -14,10 +16,12 @@ end
 
 ---@param call f1.Invocation
 ---@param layers table[]
----@return boolean
-function M.uses_screen_reader(call, layers)
-  return invocation.has(call, { "--screen-reader" })
+---@return f1.Looks? looks that it has with a screen reader, if it uses one
+function M.reader_looks(call, layers)
+  local has_reader = invocation.has(call, { "--screen-reader" })
     or invocation.setting(layers, "ui", "accessibility", "screenReader") == true
+  return has_reader and { boxes = { { prompt = [=[^[>*]  ]=] } }, reply = "^Model: ", dialog = [[^\(checked\) ]] }
+    or nil
 end
 
 ---A mention ends at a space or a punctuation mark, unless a backslash is before it.
