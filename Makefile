@@ -6,7 +6,11 @@ SANDBOX = tests/agents/sandbox.sh AGENT_BIN="$(call tool,agents)" MORE_AGENT_BIN
 	AIDER_BIN="$(call tool,aider)" NODE_BIN="$(call tool,node)"
 LUA = build.lua plugin lua tests scripts
 
-.PHONY: build run test test-rust test-lua test-agents lint format bench bench-map bench-editor bench-agents dist picture
+# A developer's library is built from the sources in front of them.
+export F1_FROM_SOURCE = 1
+
+.PHONY: build run test test-rust test-lua test-agents test-plugins lint cross-lint format
+.PHONY: bench bench-map bench-brief bench-editor bench-agents dist picture
 
 build:
 	@"$(NVIM_BIN)/nvim" --clean -l build.lua
@@ -27,6 +31,10 @@ test-lua: build
 test-agents: build
 	@$(SANDBOX) TMUX_BIN="$(call tool,tmux)" GRAPHIFY_BIN="$(call tool,graphify)" $(BUSTED) $(ARGS) tests/agents
 
+# PLUGINS is a folder with checkouts of the explorers and pickers that CONTRIBUTING.md lists.
+test-plugins: build
+	@PLUGINS="$(PLUGINS)" $(BUSTED) $(ARGS) tests/plugins
+
 lint: export PATH := $(CURDIR)/.tools/lint/bin:$(PATH)
 lint:
 	@test -d "$(call tool,lint)"
@@ -37,6 +45,10 @@ lint:
 	ruff check --config scripts/lint/ruff.toml scripts tests && ruff format --check --config scripts/lint/ruff.toml scripts tests
 	VIMRUNTIME="$$("$(NVIM_BIN)/nvim" --clean --headless '+lua io.write(vim.env.VIMRUNTIME)' +q)" \
 		lua-language-server --check=. --checklevel=Hint --logpath=.tools/luals
+	actionlint
+
+cross-lint:
+	scripts/cross-lint
 
 format:
 	cargo fmt
@@ -44,13 +56,20 @@ format:
 	"$(call tool,lint)/ruff" format --config scripts/lint/ruff.toml scripts tests
 
 # REPOS are local git repositories to measure on. See doc/benchmarks.md.
-bench: bench-map bench-editor
+bench: bench-map bench-brief bench-editor
 
 bench-map: build
 	@PATH="$(NVIM_BIN):$(call tool,graphify):$$PATH" scripts/bench/map.py $(REPOS)
 
+# SETS are REPO, REPO@COMMIT or REPO=TASKS.jsonl; REPOS unless given.
+bench-brief: build
+	@PATH="$(NVIM_BIN):$(call tool,node):$$PATH" scripts/bench/brief.py \
+		--codegraph "$(call tool,codegraph)/codegraph" $(or $(SETS),$(REPOS)) $(ARGS)
+
+PARTS = editor link review sessions
 bench-editor: build
-	@"$(NVIM_BIN)/nvim" --clean -l scripts/bench/editor.lua $(REPOS)
+	@for part in $(PARTS); do \
+		TMUX_BIN="$(call tool,tmux)" "$(NVIM_BIN)/nvim" --clean -l scripts/bench/$$part.lua $(REPOS) || exit; done
 
 bench-agents: build
 	@$(SANDBOX) SIDEKICK="$(SIDEKICK)" "$(NVIM_BIN)/nvim" --clean -l scripts/bench/agents.lua
@@ -64,4 +83,4 @@ dist: build
 	@tar -C dist -czf $(ARCHIVE) f1.nvim && rm -r dist/f1.nvim && echo $(ARCHIVE)
 
 picture: build
-	@$(SANDBOX) PATH="$(call tool,picture):$(NVIM_BIN):$$PATH" python3 scripts/demo/picture.py doc/picture.svg
+	@$(SANDBOX) PATH="$(call tool,picture):$(NVIM_BIN):$$PATH" python3 scripts/demo/picture.py doc

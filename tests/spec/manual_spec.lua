@@ -1,51 +1,59 @@
+-- Checks the manual by the tags that :helptags finds in it.
 local config = require("f1.config")
 local files = require("support.files")
 
 local manual = files.read("doc/f1.txt")
 
-local function assert_has(format, names)
-  assert.is_true(#names > 0)
-  for _, name in ipairs(names) do
-    assert(manual:find(format:format(name), 1, true), "doc/f1.txt lacks " .. format:format(name))
+local function tags_of(folder)
+  local tags = {}
+  for tag in ("\n" .. files.read(folder .. "/tags")):gmatch("\n([^\t]+)") do
+    tags[tag] = true
   end
+  return tags
 end
 
-local function option_paths(schema, prefix, paths)
-  for key, check in pairs(schema) do
-    if not check[1] then
-      option_paths(check, prefix .. key .. ".", paths)
-    elseif key ~= "*" then
-      table.insert(paths, prefix .. key)
-    else
-      table.insert(paths, prefix:sub(1, -2))
-    end
+local copy = vim.fn.tempname()
+files.write(copy .. "/f1.txt", manual)
+vim.cmd.helptags(copy)
+local tags = tags_of(copy)
+
+local function assert_tags(format, names)
+  assert.is_true(#names > 0)
+  for _, name in ipairs(names) do
+    assert(tags[format:format(name)], "doc/f1.txt has no tag " .. format:format(name))
   end
-  return paths
 end
 
 describe("the manual", function()
   it("has every subcommand", function()
     local implemented = vim.tbl_keys(require("f1.command").SUBCOMMANDS)
     assert.same(vim.fn.sort(vim.list_slice(config.SUBCOMMANDS)), vim.fn.sort(implemented))
-    assert_has("*:F1-%s*", implemented)
+    assert_tags(":F1-%s", implemented)
   end)
 
-  it("has every option", function()
-    assert_has("\n`%s`", option_paths(config.SCHEMA, "", {}))
+  it("has every option, and names the file that explains every field of an agent", function()
+    assert_tags("f1-opt-%s", vim.tbl_keys(config.SCHEMA))
+    for key in pairs(config.SCHEMA.window) do
+      assert.matches(("\n`window.%s`"):format(key), manual, 1, true)
+    end
+    local types = files.read(assert(manual:match("`(lua/%S+/types.lua)`")))
+    for key in pairs(config.SCHEMA.agents["*"]) do
+      assert.matches(("@field %s%%?? "):format(key), types)
+    end
   end)
 
   it("has every function, mapping, agent and thing to send", function()
-    assert_has("*f1.%s()*", vim.tbl_keys(require("f1")))
+    assert_tags("f1.%s()", vim.tbl_keys(require("f1")))
     vim.cmd.runtime("plugin/f1.lua")
-    assert_has("<Plug>(f1-%s)", vim.iter(vim.fn.execute("map <Plug>(f1-"):gmatch("<Plug>%(f1%-(%a+)")):totable())
-    assert_has("%s", vim.tbl_keys(require("f1.agents").all()))
-    assert_has("%s", require("f1.ui.send").names())
+    assert_tags("<Plug>(f1-%s)", vim.iter(vim.fn.execute("map <Plug>(f1-"):gmatch("<Plug>%(f1%-(%a+)")):totable())
+    assert_tags("f1-%s", vim.tbl_keys(require("f1.agents").all()))
+    assert_tags("f1-send-%s", require("f1.ui.send").names())
   end)
 
   it("has no link that leads nowhere", function()
-    local tags = files.read(vim.env.VIMRUNTIME .. "/doc/tags")
-    for link in manual:gmatch("|([^%s|]+)|") do
-      assert(manual:find("*" .. link .. "*", 1, true) or tags:find("\n" .. link .. "\t", 1, true), link)
+    local neovims = tags_of(vim.env.VIMRUNTIME .. "/doc")
+    for link in manual:gsub("\n\t[^\n]*|%d+|[^\n]*", ""):gmatch("|([^%s|]+)|") do
+      assert(tags[link] or neovims[link], link)
     end
   end)
 end)

@@ -141,7 +141,7 @@ function M.ensure()
     and #vim.api.nvim_list_uis() > 0
     and async.await(function(done)
       vim.ui.select(
-        { "Build it now (about two minutes)", "Not now" },
+        { "Get it now (a download, or a build of about two minutes)", "Not now" },
         { prompt = "F1: " .. problem },
         function(_, index)
           done(index)
