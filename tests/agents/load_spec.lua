@@ -22,11 +22,11 @@ describe("#load with every core busy,", function()
       local before = nvim:snapshot()
       for launch = 1, LAUNCHES do
         nvim:cmd("F1 " .. name)
-        nvim:wait_ready(launch, real.PATIENCE_MS)
+        real.wait_ready(nvim, launch)
 
-        real.assert_has(real.text(nvim), real.RULES, real.MAP)
-        assert.equal(1, select(2, real.text(nvim):gsub("Your first reply must be ONLY", "")))
-        assert.same({ before, {} }, { nvim:snapshot(), nvim:messages() })
+        real.assert_has(name == "aider" and real.say(nvim, "a question") or real.text(nvim), real.RULES, real.MAP)
+        assert.equal(name == "aider" and 0 or 1, select(2, real.text(nvim):gsub("Your first reply must be ONLY", "")))
+        assert.same({ before, {} }, { nvim:snapshot(), real.warnings(nvim) })
         nvim:cmd("F1 stop")
         os.remove(nvim.model_log)
       end

@@ -57,6 +57,62 @@ function M.launch(nvim, name, options, args)
   nvim:cmd(("F1 %s %s %s"):format(name, options or "", args and "-- " .. table.concat(args, " ") or ""))
 end
 
+-- A CLI ignores keys in a dialog's first moments, so they are pressed until it has gone.
+function M.answer(nvim, dialog, ...)
+  local keys, pressed_at = { ... }, vim.uv.now()
+  nvim:wait("an answer to " .. dialog, function()
+    if not nvim:screen():find(dialog, 1, true) then
+      return true
+    elseif vim.uv.now() - pressed_at > 1500 then
+      nvim:press(unpack(keys))
+      pressed_at = vim.uv.now()
+    end
+  end)
+end
+
+-- Waits for `condition`, and meanwhile trusts F1's hooks if Codex asks, as its user would.
+function M.wait(nvim, what, condition)
+  return nvim:wait(what, function()
+    if nvim:screen():find("Hooks need review", 1, true) then
+      M.answer(nvim, "Hooks need review", "2", "<CR>")
+    end
+    return condition()
+  end, M.PATIENCE_MS)
+end
+
+function M.wait_ready(nvim, count)
+  M.wait(nvim, "F1Ready", function()
+    return #nvim:events("F1Ready") >= (count or 1)
+  end)
+end
+
+-- F1's messages, without those that Codex's question about hooks brings.
+function M.warnings(nvim)
+  return vim.tbl_filter(function(message)
+    return not (message:find("Codex asks once") or message:find("codex is waiting"))
+  end, nvim:messages())
+end
+
+-- A field of the current session's state machine.
+function M.machine(nvim, field)
+  return nvim:get("require('f1.session').current().machine." .. field)
+end
+
+function M.wait_idle(nvim)
+  M.wait(nvim, "the input box", function()
+    return M.machine(nvim, "shown") == "idle" and M.machine(nvim, "activity") == "idle"
+  end)
+end
+
+-- Ends the session, and waits for its process.
+function M.stop(nvim)
+  local pid = nvim:get("require('f1.session').current().backend.pid")
+  nvim:cmd("F1 stop")
+  nvim:wait("the agent to end", function()
+    return not files.is_running(pid)
+  end)
+end
+
 function M.stop_all()
   editor.stop_all()
   for _, model in ipairs(models) do
@@ -111,6 +167,14 @@ function M.wait_request(nvim, part)
       end
     end
   end, M.PATIENCE_MS)
+end
+
+-- Like `say`, but it returns once the turn is over.
+function M.turn(nvim, message)
+  local text = M.say(nvim, message)
+  nvim:wait_screen("Mock answer")
+  M.wait_idle(nvim)
+  return text
 end
 
 function M.assert_has(text, ...)

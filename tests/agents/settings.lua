@@ -1,11 +1,14 @@
 -- The settings that change a CLI's screen or its keys, by CLI and by name. Each has any of: `home`
 -- (files in the home folder), `env`, `args`, `submit` (the key that then submits, as Vim writes it),
--- and `dialog` (it starts with a question, which Enter answers).
+-- `dialog` (a menu that it starts with) and `leave_insert` (the key that leaves its Vim mode's insert mode).
 local function claude(settings)
   return { home = { [".claude/settings.json"] = settings } }
 end
 local function status_line(command)
   return { statusLine = { type = "command", command = command } }
+end
+local function vim_mode(setting)
+  return vim.tbl_extend("error", setting, { leave_insert = "<Esc>" })
 end
 local function codex(toml)
   return { home = { [".codex/config.toml"] = toml } }
@@ -25,7 +28,7 @@ return {
   claude = {
     rules = claude(status_line(RULES)),
     rows = claude(status_line(ROWS)),
-    vim = claude({ editorMode = "vim" }),
+    vim = vim_mode(claude({ editorMode = "vim" })),
     fullscreen = claude({ tui = "fullscreen", theme = "light-ansi" }),
     inline = claude({
       tui = "default",
@@ -44,10 +47,10 @@ return {
     },
   },
   codex = {
-    upgrade = { args = { "-c", "model=gpt-5.6-sol", "-c", "model_providers.mock.name=OpenAI" }, dialog = true },
+    upgrade = { args = { "-c", "model=gpt-5.6-sol", "-c", "model_providers.mock.name=OpenAI" }, dialog = "Try new model" },
     inline = { args = { "--no-alt-screen" } },
     bare = codex("[tui]\nanimations = false\nshow_tooltips = false\nstatus_line = []\nterminal_title = []\n"),
-    vim = codex("[tui]\nvim_mode_default = true\n"),
+    vim = vim_mode(codex("[tui]\nvim_mode_default = true\n")),
     keys = vim.tbl_extend(
       "error",
       codex('[tui.keymap.composer]\nsubmit = "ctrl-j"\n[tui.keymap.editor]\ninsert_newline = "enter"\n'),
@@ -67,7 +70,7 @@ return {
     },
   },
   gemini = {
-    vim = gemini({ general = { vimMode = true } }),
+    vim = vim_mode(gemini({ general = { vimMode = true } })),
     bare = gemini({
       ui = {
         hideFooter = true,

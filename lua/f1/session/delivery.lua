@@ -1,12 +1,11 @@
 -- What F1 sends to an agent: in which order, with what added, and what the user is told when it fails.
 local core = require("f1.core")
 local notify = require("f1.core.notify")
+local quoting = require("f1.editor.quoting")
 local terminal_rows = require("f1.session.rows")
 local typist = require("f1.session.typist")
 
 local M = {}
-
-local MAX_BYTES = 1024 * 1024
 
 ---@type table<f1.Undelivered, string>
 M.REASONS = {
@@ -18,23 +17,7 @@ M.REASONS = {
   unreported = "it didn't report the message",
 }
 
----@param bytes integer
-function M.check_size(bytes)
-  if bytes > MAX_BYTES then
-    error(
-      ("That is %d KB, and F1 sends at most %d KB. Send a file's path instead."):format(bytes / 1024, MAX_BYTES / 1024),
-      0
-    )
-  end
-end
-
----Keeps an agent from taking quoted text for mentions of files.
----@param agent f1.Agent
----@param text string
----@return string
-function M.quote(agent, text)
-  return agent.escape_at and text:gsub("@", "\\@") or text
-end
+M.check_size, M.quote = quoting.check_size, quoting.escape
 
 ---Call it from `Session:enqueue`.
 ---@param session f1.Session
