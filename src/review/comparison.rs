@@ -56,8 +56,8 @@ impl<'a> Comparison<'a> {
         }
         let both = change.before.zip(change.after);
         let has_link = change.before.iter().chain(&change.after).any(Version::is_link);
-        if !has_link && both.is_some_and(|(before, after)| before.is_program() != after.is_program()) {
-            let authors = steps_where(|before, after| before.is_program() != after.is_program());
+        if !has_link && both.is_some_and(|(before, after)| before.mode != after.mode) {
+            let authors = steps_where(|before, after| before.mode != after.mode);
             parts.push(Part { aspect: Aspect::Mode, authors });
         }
         let differs =

@@ -15,6 +15,7 @@ use super::version::{Name, Version};
 use super::{MAX_DIFF_BYTES, MAX_HUNKS, Review, Scope};
 use crate::base::notice;
 use crate::base::task::Cancel;
+use crate::workspace::FileMode;
 
 /// How the editor shows a file.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
@@ -205,9 +206,7 @@ fn describe(comparison: &Comparison, first: &Aspect, hunks: usize) -> String {
     let any = |test: fn(&Version) -> bool| before.iter().chain(after).any(test);
     let verb = match (first, before, after) {
         (Aspect::Name, ..) => return notice::printable(&format!("renamed from {from}")),
-        (Aspect::Mode, _, Some(after)) if hunks == 0 => {
-            return if after.is_program() { "made executable" } else { "no longer executable" }.to_owned();
-        }
+        (Aspect::Mode, Some(before), Some(after)) if hunks == 0 => return describe_mode(before, after),
         (Aspect::Lines(edit), Some(_), _) if hunks == 1 => {
             let is_mark = edit.old.end <= 1 && edit.new.end <= 1 && edit.old.start == 0;
             return if is_mark { "byte order mark" } else { "" }.to_owned();
@@ -228,4 +227,13 @@ fn describe(comparison: &Comparison, first: &Aspect, hunks: usize) -> String {
         None => "binary".to_owned(),
     };
     format!("{verb} ({note})")
+}
+
+fn describe_mode(before: &Version, after: &Version) -> String {
+    let permissions = |version: &Version| if let FileMode::Regular(bits) = version.mode { bits } else { 0 };
+    match (permissions(before), permissions(after)) {
+        (old, new) if old & 0o100 < new & 0o100 => "made executable".to_owned(),
+        (old, new) if old & 0o100 > new & 0o100 => "no longer executable".to_owned(),
+        (old, new) => format!("mode {old:o} → {new:o}"),
+    }
 }

@@ -48,13 +48,18 @@ pub fn scan(ledger: &mut Ledger, moment: SystemTime, is_start: bool, cancel: &Ca
         || if is_first { blobs::committed(&git, b"", cancel) } else { FxHashMap::default() },
         || rayon::join(|| Listed::of(&files.root, cancel), || stamps(files, table.files.keys().collect())),
     );
-    let listed = listed?;
+    let mut listed = listed?;
+    // F1 keeps its own files out of git's sight, but others may write in them too.
+    let mut touched = touched_by_f1(files)?;
+    if !touched.is_empty() {
+        listed.files.retain(|name| !touched.contains(name));
+        listed.files.extend(touched.iter().filter(|name| !name.starts_with(b".git/")).cloned());
+    }
     let mut unsettled = unsettled(files, &table, &listed, stamps);
     if is_first || unsettled.len() > MANY_FILES {
         blobs.extend(listed.committed(usize::from(is_first), cancel));
     }
     // A blob of these may have F1's part in it, if an agent has committed that.
-    let touched: FxHashSet<Name> = files.view.touched()?.iter().map(|path| name_of(path)).collect();
     blobs.retain(|name, _| !touched.contains(name));
 
     let suspects = unsettled.extract_if(.., |(_, stamp)| stamp.is_some()).filter_map(|(name, stamp)| {
@@ -63,6 +68,9 @@ pub fn scan(ledger: &mut Ledger, moment: SystemTime, is_start: bool, cancel: &Ca
         Some(Suspect { blob: blobs.get(&name), name, stamp, known, is_racy })
     });
     let captured = capture::all(files, suspects.collect(), cancel)?;
+    let ignored = (is_start || is_first).then(|| listed.ignored(cancel));
+    // A launch writes its files during this very snapshot.
+    touched.extend(touched_by_f1(files)?);
     let clock = Clock { files, moment, top_level, touched };
     let mut found = Vec::new();
 
@@ -88,8 +96,10 @@ pub fn scan(ledger: &mut Ledger, moment: SystemTime, is_start: bool, cancel: &Ca
         found.extend(before.is_some().then_some(Found { name, before, after: None, is_late }));
     }
 
-    if is_start || is_first {
-        table.ignored = listed.ignored(cancel);
+    if let Some(ignored) = ignored {
+        table.ignored = ignored;
+        let is_f1s = |name: &Name| !files.full(name).is_dir() && matches!(files.read(name), Ok(None));
+        table.ignored.retain(|name| !(clock.touched.contains(name) && is_f1s(name)));
         let listed: FxHashSet<&Name> = listed.files.iter().collect();
         table.files.retain(|name, _| listed.contains(name) || ledger.history.steps.contains_key(name));
         ledger.table_changed = true;
@@ -101,6 +111,10 @@ pub fn scan(ledger: &mut Ledger, moment: SystemTime, is_start: bool, cancel: &Ca
     cancel.check()?;
     ledger.put_table(table);
     Ok(found)
+}
+
+fn touched_by_f1(files: &Files) -> Result<FxHashSet<Name>> {
+    Ok(files.view.touched()?.iter().map(|path| name_of(path)).collect())
 }
 
 fn stamps<'a>(files: &Files, names: Vec<&'a Name>) -> Vec<(&'a Name, Option<Stamp>)> {

@@ -77,11 +77,6 @@ impl Version {
         self.mode == FileMode::Link
     }
 
-    /// Like git, a review looks at this permission alone, since a checkout changes the others freely.
-    pub fn is_program(&self) -> bool {
-        matches!(self.mode, FileMode::Regular(permissions) if permissions & 0o100 != 0)
-    }
-
     pub fn blob(&self) -> Option<Id> {
         match self.source {
             Source::Blob => Some(self.id),
@@ -93,6 +88,6 @@ impl Version {
 
 /// Whether a review sees no difference. `None` is a file that isn't there.
 pub fn same(one: Option<Version>, other: Option<Version>) -> bool {
-    let seen = |version: Version| (version.id, version.is_link(), version.is_program());
+    let seen = |version: Version| (version.id, version.mode);
     one.map(seen) == other.map(seen)
 }

@@ -245,3 +245,54 @@ fn set_permissions(_file: &File, _permissions: u32) -> io::Result<()> {
     _file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(_permissions))?;
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::faults::{Fault, with_fault};
+
+    #[test]
+    fn a_fault_at_any_step_leaves_all_the_files_as_they_were() {
+        let file = |text: &str| {
+            Some(Content { bytes: text.into(), mode: FileMode::Regular(if cfg!(unix) { 0o640 } else { 0 }) })
+        };
+        let files = [
+            ("edited", file("a long first version\n"), file("short\n")),
+            ("grown", file("short\n"), file("a long second version\n")),
+            ("old/deep/gone", file("gone\n"), None),
+            ("old", None, file("in the folder's place\n")),
+            ("new/deep/made", None, file("made\n")),
+        ];
+        for fault in [Fault::Error, Fault::Crash] {
+            let steps = (0..).take_while(|&step| {
+                let (project, state) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+                let (root, state) = (project.path(), state.path());
+                files
+                    .iter()
+                    .filter(|file| file.1.is_some())
+                    .for_each(|(path, before, _)| put(root, path.as_ref(), before.as_ref()).unwrap());
+                let entries = || walkdir::WalkDir::new(root).into_iter().count();
+                let (count, mut is_done) = (entries(), false);
+                let struck = with_fault(fault, step, || {
+                    let all = files.clone().map(|(path, before, after)| Replacement {
+                        path: path.into(),
+                        before,
+                        after,
+                    });
+                    is_done = replace(state, root, all.into(), vec!["old".into(), "old/deep".into()]).is_ok();
+                });
+                settle_replacement(state, root).unwrap();
+                for (path, before, after) in &files {
+                    assert_eq!(
+                        read(root, path.as_ref()).unwrap(),
+                        *if is_done { after } else { before },
+                        "{path} at {step}"
+                    );
+                }
+                assert_eq!(entries(), if is_done { count + 1 } else { count }, "at {step}");
+                struck
+            });
+            assert!(steps.count() > 20);
+        }
+    }
+}

@@ -257,6 +257,18 @@ fn f1s_own_changes_are_never_listed() {
 }
 
 #[test]
+fn a_file_that_f1_hides_from_git_is_new_when_someone_writes_in_it() {
+    let tree = repository(&[(".gitignore", "AGENTS.md\nGEMINI.md\n")]);
+    tree.write("AGENTS.md", "Mine.\n");
+    let _leases = ["codex", "gemini"].map(|name| tree.launch(name));
+    let checkpoint = take(&tree);
+    assert_eq!(listed(&checkpoint), [""; 0]);
+    tree.edit("GEMINI.md", |text| text + "New.\n");
+    let line = tree.read("GEMINI.md").lines().count();
+    assert_eq!(listed(&checkpoint), [format!("GEMINI.md added {line}:+1-0")]);
+}
+
+#[test]
 fn line_numbers_count_f1s_lines_while_they_are_there() {
     let tree = repository(&[("AGENTS.md", "# Title\nOne.\n")]);
     let (lease, _) = crate::support::fill_in(f1_core::workspace::Mode::Memory, tree.lease(), "claude");

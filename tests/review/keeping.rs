@@ -126,3 +126,24 @@ fn a_kill_at_any_moment_loses_no_change_and_tears_no_file() {
         assert_eq!(contents(&tree), before);
     }
 }
+
+/// The folder holds a project in which `a` went from "old" to "new" in a turn, and `b` was rejected.
+#[test]
+fn format_1_still_opens() {
+    let tree = repository(&[]);
+    tree.write("a", "old\n");
+    let neovim = Checkpoint::begin(&tree, "claude");
+    let project = fs::read_dir(tree.state.join("review/1/projects")).unwrap().next().unwrap().unwrap();
+    let fixture = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/review/format-1");
+    neovim.turn("claude", || {
+        [("a", "new\n"), ("b", "b\n")].iter().for_each(|(name, text)| tree.write(name, text))
+    });
+    neovim.restore("b").unwrap();
+    for name in ["history", "table"] {
+        fs::copy(fixture.join(name), project.path().join(name)).unwrap();
+    }
+    assert_eq!(neovim.review.list(&session("claude"), &[], &go()).unwrap()[0].text, "new");
+    assert!(neovim.review.take_news(&agent("claude").id, &go()).unwrap().unwrap().contains("- b:"));
+    neovim.undo().unwrap();
+    assert_eq!(tree.read("b"), "b\n");
+}

@@ -55,6 +55,8 @@ fn links_and_modes_are_listed_and_restored() {
     let checkpoint = take(&tree);
 
     tree.chmod("plain", 0o755);
+    tree.chmod("secret", 0o644);
+    assert_eq!(listed(&checkpoint), ["plain made executable", "secret mode 600 → 644"]);
     for name in ["run", "link", "secret"] {
         fs::remove_file(tree.path(name)).unwrap();
         checkpoint.restore(name).unwrap();

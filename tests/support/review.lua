@@ -114,7 +114,7 @@ end
 function Reviewer:list()
   return self:get([[vim.tbl_map(function(item)
     return ("%s:%d %s"):format(vim.fn.fnamemodify(vim.fn.bufname(item.bufnr), ":t"), item.lnum, item.text)
-  end, vim.fn.getqflist())]])
+  end, vim.fn.filter(vim.fn.getqflist(), 'v:val.valid'))]])
 end
 
 function Reviewer:wait_list(expected)

@@ -92,15 +92,19 @@ function M.decode(bytes, options)
   return lines
 end
 
+-- A stand-in has no 'buftype', or the quickfix list would open a new window instead of reusing its one.
+-- Neovim itself must never write it.
+local group = vim.api.nvim_create_augroup("f1.review.stand_in", {})
+vim.api.nvim_create_autocmd("BufWriteCmd", { group = group, pattern = STAND_IN .. "*", callback = function() end })
 vim.api.nvim_create_autocmd("BufReadCmd", {
-  group = vim.api.nvim_create_augroup("f1.review.stand_in", {}),
+  group = group,
   pattern = STAND_IN .. "*",
   callback = function(event)
     local path, options = assert(M.stood_for(event.buf)), vim.bo[event.buf]
     local target, stat = vim.uv.fs_readlink(path), vim.uv.fs_stat(path)
     local is_large = not target and stat ~= nil and stat.size > MAX_OPENED_BYTES
     local text = is_large and "This file is too large to show. `:F1 review reject` takes its change back." or target
-    options.buftype, options.swapfile, options.modifiable = "acwrite", false, true
+    options.swapfile, options.modifiable = false, true
     vim.api.nvim_buf_set_lines(event.buf, 0, -1, false, text and vim.split(text, "\n") or {})
     options.modified, options.modifiable = false, not is_large
   end,

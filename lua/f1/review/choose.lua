@@ -42,14 +42,14 @@ function M.review(name, is_turn, root)
     return turns.id(other.record)
   end, M.sessions_in(root))
   if not (name or is_turn) then
-    return { root = root, ours = ours, scope = { project = ours }, title = "F1 review" }
+    return { root = root, ours = ours, scope = { project = ours } }
   end
   local agent = session and { id = turns.id(session.record), name = session.record.name } or remembered(root, name)
   return {
     root = root,
     ours = ours,
     scope = { [is_turn and "turn" or "session"] = agent.id },
-    title = ("F1 review: %s%s"):format(agent.name, is_turn and "'s last turn" or ""),
+    about = ("%s's %s"):format(agent.name, is_turn and "last turn" or "work"),
   }
 end
 

@@ -31,14 +31,18 @@ local opened
 
 ---Brings the list and the diff up to date with the history.
 ---@param root string
----@param moves_on? boolean to the next change, once the file has none left
+---@param moves_on? boolean to the next change, if the current one has gone
 local function refresh(root, moves_on)
   if not opened or opened.root ~= root or vim.fn.getqflist({ id = opened.list }).id == 0 then
     return
   end
-  local count = list.fill(opened)
+  local count, is_gone = list.fill(opened, moves_on)
   tab.show()
-  if moves_on and count and count > 0 and vim.fn.getqflist({ id = 0 }).id == opened.list then
+  if not (moves_on and count and count > 0 and tab.is_current() and vim.fn.getqflist({ id = 0 }).id == opened.list) then
+    return
+  elseif list.has_cursor() then
+    tab.go_to_entry(vim.fn.line("."))
+  elseif is_gone or not list.has_file(opened, buffers.path_of(root, (tab.place()))) then
     tab.go_to_entry()
   end
 end
@@ -110,7 +114,7 @@ local function open(call)
   if list.fill(review) == 0 then
     tab.close()
     refresh(review.root)
-    return notify.info("Nothing has changed%s.", (review.title:gsub("^F1 review:?", ""):gsub("^ ", " in the work of ")))
+    return notify.info("Nothing has changed%s.", review.about and " in " .. review.about or "")
   end
   opened = review
   tab.open(review, function()
@@ -132,14 +136,15 @@ function verbs.accept(call)
     refresh(review.root)
   end
   notify.info("Accepted every change in the project. The next review starts from here.")
+  turns.prune()
 end
 
 function verbs.reject(call)
   local review = review_of(call)
-  local choice = call.is_turn and { all = true } or choice_of(review, call)
+  local choice = call.is_turn and not call.has_range and { all = true } or choice_of(review, call)
   local outcome = history.queue(review.root, "reject", review.scope, choice, buffers.unsaved(review.root))
   if outcome.taken:count() + outcome.kept:count() == 0 then
-    return notify.info(call.is_turn and "That turn has no changes left." or "There is no change here.")
+    return notify.info(choice.all and "That turn has no changes left." or "There is no change here.")
   end
   report(review, outcome, "Rejected %s. `:F1 review undo` puts that back.")
 end

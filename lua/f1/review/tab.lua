@@ -19,6 +19,8 @@ local M = {}
 
 ---@type f1.ReviewTab?
 local tab
+---@type string?
+local users_switchbuf
 
 ---@param win integer?
 ---@return boolean
@@ -45,6 +47,17 @@ local function balance(current)
       current.width = width
       vim.api.nvim_win_set_width(current.earlier_win, math.floor(width / 2))
     end
+  end
+end
+
+---Some values of 'switchbuf' send the list's jumps to another tab or window, away from the diff. The
+---option is global, so such a value is set aside while the cursor is in the review.
+---@param is_inside boolean
+local function keep_jumps_inside(is_inside)
+  if is_inside and not users_switchbuf and (vim.o.switchbuf:find("tab") or vim.o.switchbuf:find("split")) then
+    users_switchbuf, vim.o.switchbuf = vim.o.switchbuf, "uselast"
+  elseif not is_inside and users_switchbuf then
+    vim.o.switchbuf, users_switchbuf = users_switchbuf, nil
   end
 end
 
@@ -83,6 +96,7 @@ local function set_earlier(current, shown)
   for _, win in ipairs({ current.earlier_win, current.file_win }) do
     vim.api.nvim_win_call(win, vim.cmd.diffthis)
   end
+  vim.wo[current.earlier_win].winfixbuf = true
   current.width = nil
   balance(current)
 end
@@ -113,20 +127,20 @@ function M.show()
     end
   end
   set_earlier(current, saving.shown[buf])
-  comments.draw(review.root)
+  if #comments.load(review.root) > 0 then
+    comments.draw(review.root)
+  end
 end
 
----Goes to the list's current entry in the file's window, wherever the cursor is.
-function M.go_to_entry()
+---Shows an entry of the list in the file's window, wherever the cursor is.
+---@param number? integer the current one, unless given
+function M.go_to_entry(number)
   if not tab or not M.is_current() then
     return
   end
-  -- With 'switchbuf', the list would jump to the tab that the user came from.
-  local switchbuf, win = vim.o.switchbuf, vim.api.nvim_get_current_win()
-  vim.o.switchbuf = "uselast"
+  local win = vim.api.nvim_get_current_win()
   vim.api.nvim_set_current_win(tab.file_win)
-  vim.cmd("silent! cc")
-  vim.o.switchbuf = switchbuf
+  vim.cmd("silent! cc " .. (number or ""))
   if is_open(win) and win ~= tab.earlier_win then
     vim.api.nvim_set_current_win(win)
   end
@@ -191,13 +205,18 @@ function M.open(review, on_saved)
   on({ "WinResized", "VimResized" }, function()
     balance(current)
   end)
+  on("TabEnter", function()
+    keep_jumps_inside(M.is_current())
+  end)
   on("WinClosed", function()
+    keep_jumps_inside(false)
     for buf in pairs(saving.shown) do
       if not vim.bo[buf].modified then
         saving.detach(buf)
       end
     end
   end, tostring(current.file_win))
+  keep_jumps_inside(true)
   vim.cmd("botright copen")
   vim.api.nvim_set_current_win(current.file_win)
   M.go_to_entry()
