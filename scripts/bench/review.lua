@@ -125,3 +125,4 @@ for _, name in ipairs(names) do
   end, columns)
   report.row(name, unpack(cells))
 end
+run("rm", "-rf", scratch)

@@ -54,6 +54,21 @@ describe("review", function()
     end)
   end
 
+  it("shows a deleted or an emptied file as empty, also if it was open and the agent has gone", function()
+    launch({ ["a.txt"] = TEXT, ["b.txt"] = "b\n" })
+    nvim:cmd("edit b.txt | edit a.txt | F1 stop")
+    os.remove(nvim.root .. "/a.txt")
+    nvim:write("b.txt", "")
+    nvim:review()
+    for _, name in ipairs({ "a.txt", "b.txt" }) do
+      nvim:wait_diff(name)
+      assert.same({ "" }, nvim:lines())
+      nvim:press("do:w<CR>", ":cnext<CR>")
+    end
+    nvim:wait_list({})
+    assert.same({ TEXT, "b\n" }, { nvim:read("a.txt"), nvim:read("b.txt") })
+  end)
+
   it("says that it needs git", function()
     nvim = editor.start()
     vim.fn.delete(nvim.root .. "/.git", "rf")

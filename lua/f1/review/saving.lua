@@ -156,7 +156,13 @@ local function write(buf, file)
   if not pieces then
     return write_plainly(buf, file)
   end
-  history.call(shown.root, "save", shown.scope, shown.path, shown.sides, pieces)
+  -- Otherwise F1 would warn that its own write has changed the file under unsaved edits.
+  vim.bo[buf].modified = false
+  local ok, err = pcall(history.call, shown.root, "save", shown.scope, shown.path, shown.sides, pieces)
+  if not ok then
+    vim.bo[buf].modified = true
+    error(err, 0)
+  end
   M.detach(buf)
   buffers.reread(buf)
   if vim.uv.fs_stat(file) then

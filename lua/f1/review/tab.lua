@@ -102,7 +102,8 @@ local function set_earlier(current, shown)
 end
 
 ---Puts the earlier self of the file that the tab shows beside it.
-function M.show()
+---@param is_fresh? boolean its buffer has just been read or written
+function M.show(is_fresh)
   local current = tab
   if not current or not is_open(current.file_win) then
     return
@@ -114,8 +115,13 @@ function M.show()
   end
   local path = buffers.path_of(review.root, buf)
   local sides = path and history.call(review.root, "sides", review.scope, path)
-  -- Otherwise lines that the buffer has yet to read would count as taken back.
-  reload.now()
+  -- Lines that the buffer has yet to read would count as taken back. A reading shows the file again.
+  if not (is_fresh or is_outdated() or vim.bo[buf].modified) then
+    if sides and sides.now == "" and vim.api.nvim_buf_get_offset(buf, 1) > 1 then
+      buffers.reread(buf) -- Neovim keeps the text of a deleted file
+    end
+    reload.now()
+  end
   if is_outdated() then
     return
   elseif not (vim.bo[buf].modified and saving.shown[buf]) then
@@ -194,11 +200,18 @@ function M.open(review, on_saved)
   local function on(events, callback, pattern)
     vim.api.nvim_create_autocmd(events, { group = group, pattern = pattern, callback = callback })
   end
-  on({ "BufWinEnter", "BufReadPost", "BufWritePost" }, function(event)
+  local fresh_buf
+  on({ "BufWinEnter", "BufReadPost", "BufNewFile", "BufWritePost" }, function(event)
     if tab == current and is_open(current.file_win) and vim.api.nvim_win_get_buf(current.file_win) == event.buf then
-      current.shows = current.shows + 1
+      -- One jump fires several of these, and only the last is to show the file.
+      local show = current.shows + 1
+      current.shows, fresh_buf = show, event.event ~= "BufWinEnter" and event.buf or fresh_buf
       vim.schedule(function()
-        async.run(M.show)
+        if current.shows == show then
+          local is_fresh = fresh_buf == event.buf
+          fresh_buf = nil
+          async.run(M.show, is_fresh)
+        end
       end)
     end
   end)
