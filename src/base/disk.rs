@@ -35,6 +35,13 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
     private_folders().create(path)
 }
 
+/// Makes the one folder `path` as the umask says, for files of the user's.
+pub fn create_usual_folder(path: &Path) -> io::Result<()> {
+    check_folder_writable(path)?;
+    step()?;
+    fs::create_dir(path)
+}
+
 #[cfg_attr(not(unix), expect(unused_mut))]
 fn private_folders() -> DirBuilder {
     let mut builder = DirBuilder::new();

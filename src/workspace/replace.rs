@@ -194,7 +194,7 @@ fn put(root: &Path, path: &Path, content: Option<&Content>) -> Result<()> {
     let missing: Vec<_> = path.ancestors().skip(1).take_while(|folder| !is_folder(root, folder)).collect();
     for folder in missing.into_iter().rev() {
         ensure!(!safe::is_present(&root.join(folder)), refuse(folder, "is in the way, and is no folder"));
-        disk::create_folder(&root.join(folder)).with_context(|| cannot_write(&root.join(folder)))?;
+        disk::create_usual_folder(&root.join(folder)).with_context(|| cannot_write(&root.join(folder)))?;
     }
     let is_cleared = disk::remove_empty_folder(&full).with_context(|| cannot_write(&full))?;
     let old = full.symlink_metadata().ok().filter(|_| !is_cleared);
