@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::query::Query;
 use super::quote::Texts;
-use super::uses::{Definition, definitions};
+use super::uses::{Definition, definitions, is_distinct, is_quoted};
 use super::view::View;
 use super::vocabulary;
 use crate::index::prose::harmless;
@@ -22,6 +22,8 @@ const MAX_DEPTH: usize = 7;
 const MAX_VISITED: usize = 1500;
 const MAX_FILES_READ: usize = 200;
 const MAX_NAMESAKES: usize = 4;
+/// A longer line is data.
+const MAX_LINE: usize = 1000;
 const MAX_ENDS: usize = 3;
 
 /// A definition, and the line on which it calls the next.
@@ -124,15 +126,14 @@ fn called(view: &View, caller: &Definition, ends: &[Definition], texts: &mut Tex
     for line in
         (caller.unit.line..=caller.unit.last).filter(|line| !words.is_some_and(|it| it.is_comment(*line)))
     {
-        let code = text.raw(line..=line);
+        let code = Some(text.raw(line..=line)).filter(|code| code.len() <= MAX_LINE).unwrap_or_default();
         each_identifier(code, |name| {
             let start = name.as_ptr().addr() - code.as_ptr().addr();
             let is_call = code[start + name.len()..].starts_with(['(', '<', '!']);
             // A plain word without brackets is more likely a variable than a function that is passed on.
-            let is_distinct = name.contains('_') || name.chars().skip(1).any(char::is_uppercase);
-            let is_quoted = code[..start].matches('"').count() % 2 == 1;
-            let counts = is_call || is_distinct || ends.iter().any(|end| end.unit.name == name);
-            if counts && !is_quoted && known.insert(name) {
+            let counts = is_call || is_distinct(name) || ends.iter().any(|end| end.unit.name == name);
+            if counts && !known.contains(name) && !is_quoted(code, start) {
+                known.insert(name);
                 names.push((name.to_owned(), line));
             }
         });

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::model::{MODEL, flag};
+use super::past::{PAST_SIGNALS, Past};
 use super::pointers::Pointers;
-use super::query::{CHANNELS, CODE, Query, WORD};
+use super::query::{CHANNELS, CODE, IN_NAMES, Query, REPEATED, WORD};
 use super::view::View;
-use crate::index::history::{Commit, History};
 use crate::index::labels::{DEFINED, FILE_NAME, FOLDER, IN_NAME};
 use crate::index::languages::lists;
 use crate::index::role::Role;
@@ -15,7 +15,7 @@ use crate::index::source::Source;
 /// The text, and then these.
 const LABELS: [u8; 4] = [FILE_NAME, FOLDER, DEFINED, IN_NAME];
 const MATCHES: usize = CHANNELS * (1 + LABELS.len());
-pub const FILE_SIGNALS: usize = MATCHES + 12;
+pub const FILE_SIGNALS: usize = MATCHES + 5 + PAST_SIGNALS;
 const DOCUMENTS: &str = "md mdx markdown rst txt adoc asciidoc org tex po pot html csv tsv";
 const LOGS: &str = "changelog changes history news releases release-notes 00-releasenotes authors";
 const MAX_POINTED: usize = 12;
@@ -58,13 +58,12 @@ struct Found {
     labels: u8,
 }
 
-pub fn rank(view: &View, query: &Query, pointers: &Pointers) -> (Worth, Vec<Ranked>) {
+pub fn rank(view: &View, query: &Query, pointers: &Pointers, past: &Past) -> (Worth, Vec<Ranked>) {
     let is_searched =
         |(file, source): &(usize, &Source)| source.is_worth_searching() || pointers.insists_on(*file);
     let searched = view.sources.par_iter().map(|it| &**it).enumerate().filter(is_searched);
     let found: Vec<_> = searched.map(|(file, source)| (file, find(source, query))).collect();
-    let past = Past::new(&view.history, query);
-    let worth = Worth::new(query, &found, &past);
+    let worth = Worth::new(query, &found, past);
     let lengths = found.iter().map(|(_, (length, _))| *length as f32);
     let mean_length = lengths.sum::<f32>() / found.len().max(1) as f32 + 1.0;
 
@@ -156,7 +155,10 @@ pub fn is_log(source: &Source) -> bool {
 impl Worth {
     fn new(query: &Query, found: &[(usize, (u32, Vec<Found>))], past: &Past) -> Self {
         let (mut files, mut definers) = (vec![0; query.terms.len()], vec![0; query.terms.len()]);
+        let (mut in_names, mut repeated) = (files.clone(), files.clone());
         for it in found.iter().flat_map(|(_, (_, found))| found) {
+            in_names[it.term as usize] += u32::from(it.labels != 0);
+            repeated[it.term as usize] += u32::from(it.lines > 2);
             files[it.term as usize] += 1;
             definers[it.term as usize] += u32::from(it.labels & DEFINED != 0);
         }
@@ -164,6 +166,10 @@ impl Worth {
         let count = found.len() as f32 + 20.0;
         let weigh = |(term, weights): (usize, &[f32; CHANNELS])| {
             let rarity = if files[term] == 0 { 0.0 } else { (count / (files[term] as f32 + 0.5)).ln() + 0.3 };
+            let share = |counts: &[u32]| (counts[term] as f32 / (files[term] as f32 + 1.0)).sqrt();
+            let mut weights = *weights;
+            weights[IN_NAMES] = weights[WORD] * 2.0 * share(&in_names);
+            weights[REPEATED] = weights[WORD] * 2.0 * share(&repeated).powi(2);
             weights.map(|weight| weight * rarity * past.novelty(term))
         };
         let mut weights: Vec<_> = query.weights.iter().enumerate().map(weigh).collect();
@@ -172,61 +178,5 @@ impl Worth {
             weights.iter_mut().for_each(|it| it[channel] /= length);
         }
         Self { weights, files, definers }
-    }
-}
-
-/// How the request compares with the subjects of past commits.
-struct Past<'a> {
-    history: &'a History,
-    /// For each term, how many subjects have it.
-    subjects: Vec<u32>,
-    /// For each commit: how like the request its subject is, and its share of the commits with each term.
-    likeness: Vec<(f32, f32)>,
-}
-
-impl<'a> Past<'a> {
-    fn new(history: &'a History, query: &Query) -> Self {
-        let is_word = |term: &usize| query.weights[*term][WORD] > 0.0;
-        let shared = history
-            .commits
-            .iter()
-            .map(|it| it.terms.iter().filter_map(|it| query.place(*it)).filter(is_word));
-        let shared: Vec<Vec<usize>> = shared.map(Iterator::collect).collect();
-        let mut subjects = vec![0; query.terms.len()];
-        for term in shared.iter().flatten() {
-            subjects[*term] += 1;
-        }
-        let rarity = |term: usize| ((shared.len() as f32 + 2.0) / (subjects[term] as f32 + 1.0)).ln();
-        let weights: Vec<_> = (0..subjects.len()).map(|it| query.weights[it][WORD] * rarity(it)).collect();
-        let length = (weights.iter().map(|it| it * it).sum::<f32>() + 9.0).sqrt();
-        let compare = |(terms, commit): (&Vec<usize>, &Commit)| {
-            let likeness = terms.iter().map(|it| weights[*it] * rarity(*it)).sum::<f32>();
-            let share = terms.iter().map(|it| weights[*it] / (subjects[*it] as f32 + 1.0)).sum::<f32>();
-            let spread = (commit.paths.len().max(1) as f32).sqrt();
-            let own_length = 4.0 * (commit.terms.len() as f32 + 2.0).sqrt();
-            (likeness / length / own_length * commit.focus(), share / length / spread)
-        };
-        let likeness = shared.iter().zip(&history.commits).map(compare).collect();
-        Self { history, subjects, likeness }
-    }
-
-    /// Low for a word that many subjects have, as "fix" or "support".
-    fn novelty(&self, term: usize) -> f32 {
-        1.0 / (1.0 + 12.0 * self.subjects[term] as f32 / (self.likeness.len() as f32 + 50.0))
-    }
-
-    fn signals(&self, path: &str) -> [f32; 7] {
-        let Some(ages) = self.history.changes().get(path) else { return [0.0; 7] };
-        let (mut best, mut sum, mut recent, mut shares) = (0.0f32, 0.0, 0.0, 0.0);
-        for &age in ages {
-            let (likeness, share) = self.likeness[age];
-            best = best.max(likeness);
-            sum += likeness * likeness;
-            recent += likeness / (1.0 + age as f32 / 10.0);
-            shares += share;
-        }
-        let last = self.history.commits[ages[0]].focus() / (1.0 + ages[0] as f32 / 3.0);
-        let (churn, count) = (self.history.churn_of(ages).ln_1p(), (ages.len() as f32).ln_1p() / 3.0);
-        [best, sum.sqrt(), recent.sqrt(), shares.sqrt(), last, churn, count]
     }
 }

@@ -1,14 +1,19 @@
 //! Decides whether a prompt gets a brief at all. Most of what people type to an agent is about the
 //! conversation, and code that comes with it only distracts.
 
-use super::pointers::Pointers;
-use super::query::{CODE, JOINED, Query, WORD};
-use super::rank::Ranking;
-use super::vocabulary::is_talk;
-use crate::index::terms::{each_term, is_unspaced, term};
+use rustc_hash::FxHashSet;
 
+use super::pointers::Pointers;
+use super::query::{CODE, Query};
+use super::rank::{Candidate, Ranking};
+use super::vocabulary;
+use crate::index::terms::{each_term, term};
+
+/// With one of these, even a single word of the project is a subject, as in "fix the login".
+const TASKS: &str = "fix add remove rename refactor simplify implement support handle make change update improve \
+    bug broken wrong fail crash slow error where how why explain find";
 /// How many of the best units may show that the request has a subject in this project.
-const BEST: usize = 5;
+const BEST: usize = 8;
 
 /// Whether `query` is surely not about code. This needs no index.
 pub fn is_only_talk(query: &Query) -> bool {
@@ -24,37 +29,41 @@ pub fn has_subject(query: &Query, pointers: &Pointers, ranking: &Ranking) -> boo
     if pointers.meant.is_some() || !pointers.named.is_empty() {
         return true;
     }
-    let Ranking { worth, files, candidates } = ranking;
-    let places = 0..query.terms.len();
-    let is_name = |&place: &usize| query.weights[place][CODE] > 0.0 && worth.files[place] > 0;
-    if places.clone().filter(is_name).any(|place| !is_talk(query.terms[place])) {
+    let is_talk = |place: usize| vocabulary::is_talk(query.terms[place]);
+    let is_known = |place: &usize| ranking.worth.files[*place] > 0;
+    let mut names = (0..query.terms.len()).filter(|place| query.weights[*place][CODE] > 0.0);
+    if names.any(|place| is_known(&place) && !is_talk(place)) {
         return true;
     }
-    let is_subject = |place: usize| query.weights[place][WORD] > 0.0 && !is_talk(query.terms[place]);
-    let spaced = query.names.iter().filter(|(name, _)| !name.starts_with(is_unspaced));
-    let said = spaced.filter(|(name, _)| query.place(term(name)).is_some_and(is_subject)).count();
-    candidates.iter().take(BEST).any(|candidate| {
-        let (file, unit) = (&files[candidate.file], ranking.unit(candidate));
-        let (mut in_text, mut in_name) = (Vec::new(), Vec::new());
-        file.words.find(&query.terms, |place, mut lines| {
-            if is_subject(place) && lines.any(|line| unit.span().contains(&line)) {
-                in_text.push(place);
-            }
-        });
-        for name in [unit.name, unit.owner, &file.source.file.path] {
-            each_term(name, |term| in_name.extend(query.place(term).filter(|place| is_subject(*place))));
-        }
-        let is_spelt_out = !is_talk(term(unit.name))
-            && query.place(term(unit.name)).is_some_and(|place| query.weights[place][JOINED] > 0.0);
-        in_text.extend(&in_name);
-        in_text.sort_unstable();
-        in_text.dedup();
-        match (in_text.len(), in_name.is_empty()) {
-            (0, _) => false,
-            _ if is_spelt_out => true,
-            (1, is_unnamed) => !is_unnamed && said <= 2,
-            (2, true) => said <= 4,
+    let words =
+        query.names.iter().map(|(name, _)| *name).filter(|name| name.starts_with(char::is_alphabetic));
+    let subjects: Vec<usize> =
+        words.filter_map(|name| query.place(term(name))).filter(|it| !is_talk(*it)).collect();
+    // A request about the project uses its words. One about something else meets a few by chance.
+    let is_at_home = subjects.iter().filter(|it| is_known(it)).count() * 4 >= subjects.len() * 3;
+    let is_task = query.names.len() == subjects.len() || query.says(TASKS);
+    ranking.candidates.iter().take(BEST).any(|candidate| {
+        let (anywhere, in_names) = matches(query, &subjects, ranking, candidate);
+        match (anywhere, in_names > 0) {
+            (0, _) | (1, false) => false,
+            (1, true) | (2, false) => is_at_home && (is_task || subjects.len() >= 3),
             _ => true,
         }
     })
+}
+
+/// How many of `subjects` a unit has at all, and how many in its name, its owner's or its path.
+fn matches(query: &Query, subjects: &[usize], ranking: &Ranking, candidate: &Candidate) -> (usize, usize) {
+    let (file, unit) = (&ranking.files[candidate.file], ranking.unit(candidate));
+    let mut found = FxHashSet::default();
+    for name in [unit.name, unit.owner, &file.source.file.path] {
+        each_term(name, |term| found.extend(query.place(term).filter(|place| subjects.contains(place))));
+    }
+    let in_names = found.len();
+    file.words.find(&query.terms, |place, mut lines| {
+        if subjects.contains(&place) && lines.any(|line| unit.span().contains(&line)) {
+            found.insert(place);
+        }
+    });
+    (found.len(), in_names)
 }

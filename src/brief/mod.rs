@@ -7,16 +7,20 @@
 
 mod calls;
 mod files;
+mod finalists;
 mod gate;
 mod model;
 mod pack;
+mod past;
 mod pointers;
 mod query;
 mod quote;
 mod rank;
 mod signals;
+mod stretches;
 mod ties;
 mod units;
+mod usages;
 mod uses;
 mod view;
 mod vocabulary;
@@ -26,13 +30,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use serde::Serialize;
 
 use crate::base::task::Cancel;
 use crate::base::workers::{self, Priority};
 use crate::index::Index;
 use crate::index::access::Deny;
 use crate::index::deadline::Deadline;
+use finalists::Finalist;
 pub use pack::Seen;
 pub use pointers::Editor;
 use pointers::Pointers;
@@ -96,7 +100,7 @@ pub fn find(index: &Index, request: &Request, cancel: &Cancel) -> Result<Option<
 
 /// For each of `names`: its definition, its callers with their lines, and its tests.
 pub fn usages(index: &Index, names: &[String], deny: &[String], cancel: &Cancel) -> Result<String> {
-    with_view(index, deny, cancel, |view| Ok(uses::report(view, names)))
+    with_view(index, deny, cancel, |view| usages::report(view, names))
 }
 
 /// Those of `paths` whose content the agent may be shown. This waits for no parsing.
@@ -118,30 +122,11 @@ pub fn readable(
     Ok(paths)
 }
 
-/// A definition that reached the last step of the ranking, as the fit of the weights needs it.
-#[derive(Serialize)]
-pub struct Finalist {
-    pub path: String,
-    pub lines: Vec<u32>,
-    pub prior: f32,
-    pub signals: Vec<f32>,
-}
-
-/// The definitions in the project's own code among the finalists for `query`.
+/// What the weights are fitted to, for `scripts/bench/brief_fit.py`.
 pub fn finalists(index: &Index, query: &str, cancel: &Cancel) -> Result<Vec<Finalist>> {
     with_view(index, &[], cancel, |view| {
         let query = Query::new(query);
-        let ranking = Ranking::new(view, &query, &Pointers::new(view, &query, &Editor::default()))?;
-        let describe = |it: &rank::Candidate| {
-            let file = &ranking.files[it.file];
-            (file.class == files::Class::Code && ranking.unit(it).kind.is_some()).then(|| Finalist {
-                path: file.source.file.path.clone(),
-                lines: file.units.lines(it.unit).collect(),
-                prior: it.prior,
-                signals: it.signals.clone(),
-            })
-        };
-        Ok(ranking.candidates.iter().filter_map(describe).collect())
+        Ok(finalists::of(&Ranking::new(view, &query, &Pointers::new(view, &query, &Editor::default()))?))
     })
 }
 

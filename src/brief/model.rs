@@ -16,6 +16,8 @@ pub struct Model {
     pub file: Linear,
     /// Picks the definitions that the network gets.
     pub unit: Linear,
+    /// Picks the parts of a long definition.
+    pub stretch: Linear,
     /// The network has one hidden layer: each neuron's weights, its bias and its weight in the score.
     neurons: Vec<(Linear, f32, f32)>,
     /// The signals also count directly.

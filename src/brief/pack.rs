@@ -10,26 +10,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::pointers::Pointers;
-use super::quote::Texts;
+use super::quote::{Texts, numbered};
 use super::rank::{Candidate, Ranking};
 use super::signals::Studied;
+use super::stretches::{self, Stretch, size};
 use crate::index::prose::harmless;
 use crate::index::store::lock;
 
-/// A definition of up to this many bytes is never cut.
-const WHOLE_BYTES: u32 = 1000;
-const STRETCH_LINES: usize = 8;
 /// A cut definition is completed once this share of it is in.
 const MOSTLY: f32 = 0.7;
 /// The likeliest definition comes whole if it takes no more than its chance's share of the room, and this.
 const LEAD_SHARE: f32 = 0.2;
 /// Less likely code is not worth the reading, even if there is room.
-pub const LEAST_CHANCE: f32 = 0.002;
-/// How far the heat of a line reaches.
-const REACH: i32 = 6;
+pub const LEAST_CHANCE: f32 = 0.001;
 const GAP: &str = "…\n";
-/// A line's number, a tab and a line break.
-const LINE_FRAME: u32 = 5;
+/// A piece may also need a heading, or the first line of its definition.
+const PIECE_FRAME: u32 = 40;
 
 /// The code that one conversation has been given.
 #[derive(Default)]
@@ -76,11 +72,13 @@ impl<'a> Packed<'a> {
         for Piece { candidate: place, mut lines, .. } in pieces {
             let candidate = &ranking.candidates[place];
             let file = &ranking.files[candidate.file];
-            let bytes = size(file, &lines);
-            lines.push(ranking.unit(candidate).line);
+            let unit = ranking.unit(candidate);
+            let bytes = if lines.last() < Some(&unit.first) { 0 } else { size(file, &lines) };
+            lines.push(unit.line);
             if packed.take(place, &lines, texts) {
-                let (taken, all) =
-                    (taken.entry(place).or_default(), file.units.lines(candidate.unit).collect::<Vec<_>>());
+                let all: Vec<_> =
+                    file.units.lines(candidate.unit).filter(|line| *line >= unit.first).collect();
+                let taken = taken.entry(place).or_default();
                 *taken += bytes;
                 if *taken as f32 >= MOSTLY * size(file, &all) as f32 {
                     packed.take(place, &all, texts);
@@ -172,45 +170,11 @@ fn heading(file: &Studied) -> String {
     format!("\n## {}\n", harmless(&file.source.file.path))
 }
 
-/// Every quoted line starts with its number, so none can pass for the brief's own words.
-pub fn numbered(line: u32, code: &str) -> String {
-    if code.is_empty() { format!("{line}\n") } else { format!("{line}\t{code}\n") }
-}
-
-fn size(file: &Studied, lines: &[u32]) -> u32 {
-    lines.iter().map(|line| file.words.width(*line) + LINE_FRAME).sum()
-}
-
 fn pieces(ranking: &Ranking, place: usize, candidate: &Candidate, pointers: &Pointers) -> Vec<Piece> {
-    let (file, unit) = (&ranking.files[candidate.file], ranking.unit(candidate));
-    let lines: Vec<u32> = file.units.lines(candidate.unit).collect();
-    let piece = |lines: &[u32], share: f32| {
-        // A piece may also need a heading, or the first line of its definition.
-        let density = candidate.chance * share / (size(file, lines) + 60) as f32;
-        Piece { candidate: place, lines: lines.to_vec(), density }
+    let file = &ranking.files[candidate.file];
+    let piece = |Stretch { lines, share, .. }| {
+        let density = candidate.chance * share / (size(file, &lines) + PIECE_FRAME) as f32;
+        Piece { candidate: place, lines, density }
     };
-    if size(file, &lines) <= WHOLE_BYTES {
-        return vec![piece(&lines, 1.0)];
-    }
-    let heat = |line: u32| {
-        let near = |step: i32| {
-            let at = line.checked_add_signed(step).filter(|at| unit.span().contains(at))?;
-            Some(file.heat.get(at as usize)? / (1.0 + step.abs() as f32 / 2.0))
-        };
-        (-REACH..=REACH).filter_map(near).sum::<f32>()
-    };
-    let heats: Vec<f32> = lines.iter().map(|line| heat(*line)).collect();
-    let mean = heats.iter().sum::<f32>() / heats.len() as f32;
-    let spots: Vec<_> = pointers.spots.iter().filter(|spot| spot.file == file.file).collect();
-    let weigh = |(&line, heat): (&u32, &f32)| {
-        let around = line.saturating_sub(REACH as u32)..=line + REACH as u32;
-        let is_pointed =
-            spots.iter().any(|it| it.lines.start() <= around.end() && around.start() <= it.lines.end());
-        let by_kind = if line < unit.first || file.words.is_comment(line) { 0.3 } else { 1.0 };
-        by_kind * (0.5 + heat / (mean + 0.02)) + if is_pointed { 20.0 } else { 0.0 }
-    };
-    let weights: Vec<f32> = lines.iter().zip(&heats).map(weigh).collect();
-    let total: f32 = weights.iter().sum();
-    let stretches = lines.chunks(STRETCH_LINES).zip(weights.chunks(STRETCH_LINES));
-    stretches.map(|(lines, weights)| piece(lines, weights.iter().sum::<f32>() / total)).collect()
+    stretches::of(file, candidate.unit, &pointers.spots).into_iter().map(piece).collect()
 }

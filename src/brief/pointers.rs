@@ -12,14 +12,17 @@ use crate::index::terms::{is_unspaced, term};
 
 /// Each is added to a score, which is the logarithm of a chance.
 const NAMED_FILE: f32 = 2.0;
-const FRAME: f32 = 2.5;
-const INNERMOST_FRAME: f32 = 1.0;
-const CALL: f32 = 6.0;
 const CHANGED_FILE: f32 = 0.9;
 const OPEN_FILE: f32 = 0.6;
 const CURRENT_FILE: f32 = 0.7;
 const CURSOR: f32 = 1.2;
 const SELECTION: f32 = 4.0;
+const FRAME: f32 = 1.0;
+/// The least scores, counted from the best one that the request's words give.
+const MEANT_FLOOR: f32 = 3.0;
+const CALL_FLOOR: f32 = 1.0;
+const INNERMOST_FRAME_FLOOR: f32 = 0.1;
+const FRAME_FLOOR: f32 = -3.0;
 /// A name that fits more files than this says nothing.
 const MAX_NAMESAKES: usize = 3;
 const MAX_MENTIONS: usize = 200;
@@ -40,6 +43,8 @@ pub struct Spot {
     pub file: usize,
     pub lines: RangeInclusive<u32>,
     pub bonus: f32,
+    /// The least score of the code there, counted from the best.
+    pub floor: Option<f32>,
 }
 
 #[derive(Default)]
@@ -68,8 +73,13 @@ impl Pointers {
                 editor.selection.map(|(first, last)| (first.min(last)..=first.max(last), SELECTION));
             if let Some((lines, bonus)) = selection.or(editor.line.map(|line| (line..=line, CURSOR))) {
                 pointers.meant =
-                    (pointers.named.is_empty() && points_at_cursor(query)).then(|| lines.clone());
-                pointers.spots.push(Spot { file, lines, bonus });
+                    (pointers.named.is_empty() && points_at_cursor(query, editor)).then(|| lines.clone());
+                pointers.spots.push(Spot {
+                    file,
+                    lines,
+                    bonus,
+                    floor: pointers.meant.as_ref().map(|_| MEANT_FLOOR),
+                });
             }
         }
         pointers
@@ -78,7 +88,7 @@ impl Pointers {
     /// Adds the calls by which one thing that the request names reaches another: their files and lines.
     pub fn add_chain(&mut self, calls: impl Iterator<Item = (usize, u32)>) {
         for (file, line) in calls {
-            self.spots.push(Spot { file, lines: line..=line, bonus: CALL });
+            self.spots.push(Spot { file, lines: line..=line, bonus: 0.0, floor: Some(CALL_FLOOR) });
             self.named.push(file);
         }
     }
@@ -114,12 +124,17 @@ impl Pointers {
                 if !self.named.contains(&file) {
                     self.named.push(file);
                 }
-                self.spots.extend(line.map(|line| Spot { file, lines: line..=line, bonus: FRAME }));
+                self.spots.extend(line.map(|line| Spot {
+                    file,
+                    lines: line..=line,
+                    bonus: FRAME,
+                    floor: Some(FRAME_FLOOR),
+                }));
             }
         }
         let is_python = text.contains("most recent call last");
         if let Some(innermost) = if is_python { self.spots.last_mut() } else { self.spots.first_mut() } {
-            innermost.bonus += INNERMOST_FRAME;
+            innermost.floor = Some(INNERMOST_FRAME_FLOOR);
         }
         self.add_files(self.named.clone(), NAMED_FILE);
     }
@@ -131,8 +146,10 @@ impl Pointers {
 }
 
 /// Whether the request says "this" or "here" of code, and has no subject of its own.
-fn points_at_cursor(query: &Query) -> bool {
+fn points_at_cursor(query: &Query, editor: &Editor) -> bool {
     const MAX_OTHER_WORDS: usize = 3;
+    /// A pasted issue says "this code" of its own example.
+    const MAX_OTHER_WORDS_IF_PLAIN: usize = 12;
     const UNSPACED: [&str; 8] = ["これ", "この", "ここ", "这个", "这里", "这段", "이 함수", "여기"];
     let is_other = |name: &str| !vocabulary::is_talk(term(name)) && !vocabulary::is_about_code(term(name));
     let others =
@@ -144,7 +161,11 @@ fn points_at_cursor(query: &Query) -> bool {
             ["this", "these", "current", "selected"].iter().any(|it| lower.contains(&format!("{it} {noun}")))
         });
     let points = query.says("this these here selection selected cursor") && query.says_about_code();
-    names_it || others <= MAX_OTHER_WORDS && (points || UNSPACED.iter().any(|word| lower.contains(word)))
+    let is_about_diagnostics = !editor.diagnostics.is_empty() && query.says("error warning diagnostic");
+    let is_about_selection = editor.selection.is_some() && query.says_about_code();
+    names_it && others <= MAX_OTHER_WORDS_IF_PLAIN
+        || others <= MAX_OTHER_WORDS && (points || UNSPACED.iter().any(|word| lower.contains(word)))
+        || others == 0 && (is_about_diagnostics || is_about_selection)
 }
 
 /// What looks like a path in `text`, each with the line that follows it in a stack trace or a compiler's

@@ -68,6 +68,11 @@ impl Text {
     }
 }
 
+/// Every quoted line starts with its number, so none can pass for the brief's own words.
+pub fn numbered(line: u32, code: &str) -> String {
+    if code.is_empty() { format!("{line}\n") } else { format!("{line}\t{code}\n") }
+}
+
 /// How to look for credentials in the file at `path`.
 pub fn style_of(path: &str) -> Style {
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);

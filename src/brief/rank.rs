@@ -3,14 +3,13 @@
 //! Three steps narrow the field: `files` picks some fifty files, `signals` scores their units, and a
 //! small network scores the best of those again, knowing how they are tied to each other.
 
-use std::ops::RangeInclusive;
-
 use anyhow::Result;
 use rayon::prelude::*;
 
 use super::files::{self, Class, Ranked, Worth};
 use super::model::{MODEL, flag};
-use super::pointers::Pointers;
+use super::past::Past;
+use super::pointers::{Pointers, Spot};
 use super::query::Query;
 use super::signals::{self, Studied};
 use super::ties;
@@ -46,13 +45,14 @@ pub struct Candidate {
 impl<'a> Ranking<'a> {
     pub fn new(view: &'a View, query: &Query, pointers: &Pointers) -> Result<Self> {
         view.study(pointers.named.iter().copied().chain(pointers.current))?;
-        let (worth, ranked) = files::rank(view, query, pointers);
+        let past = Past::new(&view.history, query);
+        let (worth, ranked) = files::rank(view, query, pointers, &past);
         // Parsing a test takes longer than all the rest, so it is done only if the test may be the answer.
         let is_needed = |it: &Ranked| it.has_rare_name || query.says(TESTS) || pointers.insists_on(it.file);
         view.study(ranked.iter().filter(|it| is_needed(it)).map(|it| it.file))?;
         let study = |it: &Ranked| {
             let source = &*view.sources[it.file];
-            signals::study(source, it, source.is_worth_parsing() || is_needed(it), query, &worth)
+            signals::study(source, it, source.is_worth_parsing() || is_needed(it), query, &worth, &past)
         };
         let (files, signals): (Vec<_>, Vec<_>) = ranked.par_iter().filter_map(study).unzip();
 
@@ -60,7 +60,7 @@ impl<'a> Ranking<'a> {
         let of_file = |(file, signals): (usize, Vec<Vec<f32>>)| {
             let (studied, wishes) = (&files[file], &wishes);
             signals.into_iter().enumerate().map(move |(unit, signals)| {
-                let prior = prior(studied, unit, wishes, pointers);
+                let prior = prior(studied, unit, signals::code_named(&signals), wishes, pointers);
                 Candidate {
                     file,
                     unit,
@@ -74,22 +74,23 @@ impl<'a> Ranking<'a> {
         let mut candidates: Vec<_> = signals.into_par_iter().enumerate().flat_map_iter(of_file).collect();
         candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
         let places: Vec<_> = candidates.iter().map(|it| (it.file, it.unit, it.score)).collect();
-        let ties = ties::ties(&files, &places, FINALISTS);
-        let is_meant = |it: &Candidate| is_meant(&files[it.file], it.unit, pointers);
-        let mut place = 0..;
-        candidates.retain(|it| place.next() < Some(FINALISTS) || is_meant(it));
+        let ties = ties::ties(&files, &view.history, &places, FINALISTS);
+        let floor = |it: &Candidate| {
+            spots(&files[it.file], it.unit, pointers).filter_map(|spot| spot.floor).reduce(f32::max)
+        };
+        let mut pointed = candidates.split_off(FINALISTS.min(candidates.len()));
+        pointed.retain(|it| floor(it).is_some());
 
         let length = (query.names.len() as f32).ln_1p() / 3.0;
+        let kind_of_request = [length, flag(query.says("add support new feat"))];
         candidates.par_iter_mut().zip(ties).for_each(|(candidate, ties)| {
-            candidate
-                .signals
-                .extend(ties.into_iter().chain([length, flag(query.says("add support new feat"))]));
+            candidate.signals.extend(ties.into_iter().chain(kind_of_request));
             candidate.score = MODEL.score(&candidate.signals) + candidate.prior;
         });
         let best = candidates.iter().map(|it| it.score).fold(f32::MIN, f32::max);
+        candidates.extend(pointed.into_iter().map(|it| Candidate { score: f32::MIN, ..it }));
         for candidate in &mut candidates {
-            // What the user points at comes first, however well other code matches "why" and "fail".
-            candidate.score = if is_meant(candidate) { best + 4.0 } else { candidate.score };
+            candidate.score = floor(candidate).map_or(candidate.score, |it| candidate.score.max(best + it));
             candidate.chance = (candidate.score - best).exp();
         }
         let total: f32 = candidates.iter().map(|it| it.chance).sum();
@@ -126,34 +127,31 @@ impl<'a> Wishes<'a> {
 
 /// What no fit can learn, since the commits that it is fitted to have no editor, hardly a stack trace,
 /// and only definitions as their answers.
-fn prior(file: &Studied, place: usize, wishes: &Wishes, pointers: &Pointers) -> f32 {
+fn prior(file: &Studied, place: usize, code_named: f32, wishes: &Wishes, pointers: &Pointers) -> f32 {
     let unit = &file.units.all[place];
     let is_test = file.class == Class::Test || unit.first >= file.words.tests_from;
     let unless = |is_wished: bool, penalty: f32| if is_wished { penalty / 4.0 } else { penalty };
     let is_named = pointers.named.contains(&file.file);
+    // A constant or a setting that the request names is as likely as a function.
+    let relief = 2.0 * code_named.min(1.0);
     let by_class = match file.class {
-        _ if is_test => unless(wishes.tests, -4.0),
+        _ if is_test => unless(wishes.tests, -5.0),
         Class::Document => {
-            unless(wishes.documents || is_named, -4.5) - 2.0 * flag(files::is_log(file.source))
+            unless(wishes.documents || is_named, -5.5) - 2.0 * flag(files::is_log(file.source))
         }
-        Class::Config => unless(wishes.config || is_named, -2.0) - 0.5,
+        Class::Config => unless(wishes.config || is_named, -2.5 + relief) - 0.7,
         _ if unit.kind.is_some() => 0.0,
-        _ if file.source.is_worth_parsing() || file.source.role() == Role::Vendored => -1.5,
+        _ if file.source.is_worth_parsing() || file.source.role() == Role::Vendored => -2.5 + relief,
         _ => -0.5,
     };
-    let spots =
-        pointers.spots.iter().filter(|spot| spot.file == file.file && touches(file, place, &spot.lines));
     by_class
         + pointers.files.get(&file.file).copied().unwrap_or_default()
-        + spots.map(|spot| spot.bonus).fold(0.0, f32::max)
+        + spots(file, place, pointers).map(|spot| spot.bonus).fold(0.0, f32::max)
         + 4.0 * flag(wishes.names.contains(&unit.name))
 }
 
-fn is_meant(file: &Studied, place: usize, pointers: &Pointers) -> bool {
-    pointers.current == Some(file.file)
-        && pointers.meant.as_ref().is_some_and(|lines| touches(file, place, lines))
-}
-
-fn touches(file: &Studied, place: usize, lines: &RangeInclusive<u32>) -> bool {
-    file.units.lines(place).any(|line| lines.contains(&line))
+/// The spots that touch the unit at `place`.
+fn spots<'a>(file: &'a Studied, place: usize, pointers: &'a Pointers) -> impl Iterator<Item = &'a Spot> {
+    let touches = move |spot: &Spot| file.units.lines(place).any(|line| spot.lines.contains(&line));
+    pointers.spots.iter().filter(move |spot| spot.file == file.file && touches(spot))
 }

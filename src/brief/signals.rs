@@ -2,6 +2,7 @@
 
 use super::files::{Class, FILE_SIGNALS, Ranked, Worth, add};
 use super::model::flag;
+use super::past::{Past, Touch};
 use super::query::{CHANNELS, CODE, JOINED, Query, WORD};
 use super::units::{Unit, Units};
 use crate::index::source::Source;
@@ -28,6 +29,7 @@ pub struct Studied<'a> {
     /// For each line, from 0, the worth of the request's terms on it. A term that is all over the file
     /// counts less.
     pub heat: Vec<f32>,
+    pub touches: Vec<Touch>,
 }
 
 /// What the request's terms add up to in one unit.
@@ -44,24 +46,31 @@ struct Tally {
     in_code: f32,
     rarest: f32,
     hot_lines: f32,
+    touch: Touch,
+    /// The terms in its first lines, where its parameters and its summary are.
+    in_head: f32,
 }
 
-/// Studies a file, and gives the signals of each of its units that the request touches at all.
+/// Studies a file, and gives the signals of each of its units.
 pub fn study<'a>(
     source: &'a Source,
     ranked: &Ranked,
     is_parsed: bool,
     query: &Query,
     worth: &Worth,
+    past: &Past,
 ) -> Option<(Studied<'a>, Vec<Vec<f32>>)> {
     let words = source.words()?;
     let units = Units::new(&if is_parsed { source.outline().symbols } else { Vec::new() }, &words);
     let heat = vec![0.0; words.line_count() as usize + 1];
-    let mut file = Studied { file: ranked.file, source, class: ranked.class, words, units, heat };
+    let touches = past.touches(&source.file.path, words.line_count());
+    let mut file = Studied { file: ranked.file, source, class: ranked.class, words, units, heat, touches };
     let (tallies, by_line) = tally(&mut file, query, worth);
 
     let best_text = tallies.iter().map(|it| it.matches[TEXT * CHANNELS + WORD]).fold(0.01, f32::max);
     let total_size = tallies.iter().map(|it| it.size).sum::<f32>() + 1.0;
+    let long_words = long_words(query, worth);
+    let in_path = near_misses(source.file.name(), &long_words);
     let describe = |(place, mut tally): (usize, Tally)| {
         let unit = &file.units.all[place];
         let naming = naming(unit, query, worth, &mut tally.matches);
@@ -92,9 +101,15 @@ pub fn study<'a>(
             flag(unit.kind == Some(Kind::Value)),
             flag(unit.is_public),
             flag(!unit.owner.is_empty()),
+            near_misses(unit.name, &long_words),
+            in_path,
+            tally.in_head,
+            (by_line.get(unit.doc as usize..=unit.last as usize).map_or(0.0, |it| it.iter().sum::<f32>())
+                / (unit.last + 8 - unit.doc) as f32)
+                .sqrt(),
         ];
-        let mut signals = Vec::with_capacity(FILE_SIGNALS + 2 * MATCHES + 24);
-        for part in [&ranked.signals[..], &tally.matches, &naming, &own] {
+        let mut signals = Vec::with_capacity(FILE_SIGNALS + MATCHES + 64);
+        for part in [&ranked.signals[..], &tally.matches, &naming, &own, &tally.touch.signals()] {
             signals.extend_from_slice(part);
         }
         signals
@@ -103,12 +118,18 @@ pub fn study<'a>(
     Some((file, signals))
 }
 
+/// How much of what the request writes as code is in the unit with these `signals`.
+pub fn code_named(signals: &[f32]) -> f32 {
+    signals[FILE_SIGNALS + ANYWHERE * CHANNELS + CODE]
+}
+
 /// Also fills in the file's heat, and gives the plain worth of the terms on each line.
 fn tally(file: &mut Studied, query: &Query, worth: &Worth) -> (Vec<Tally>, Vec<f32>) {
-    let Studied { words, units, heat, .. } = file;
+    let Studied { words, units, heat, touches, .. } = file;
     let (mut tallies, mut by_line) = (vec![Tally::default(); units.all.len()], heat.clone());
     for line in 1..=words.line_count() {
         if let Some(place) = units.at(line) {
+            tallies[place].touch = tallies[place].touch.and(touches[line as usize]);
             tallies[place].size += words.width(line) as f32;
             tallies[place].comments += flag(words.is_comment(line)) * words.width(line) as f32;
         }
@@ -129,6 +150,7 @@ fn tally(file: &mut Studied, query: &Query, worth: &Worth) -> (Vec<Tally>, Vec<f
             tally.in_doc += weight * flag(uses[0].1 < unit.first);
             tally.in_comments += weight * flag(uses.iter().any(|(_, line)| words.is_comment(*line)));
             tally.in_code += weight * flag(uses.iter().any(|(_, line)| !words.is_comment(*line)));
+            tally.in_head += weight * flag(uses.iter().any(|(_, line)| line.abs_diff(unit.line + 1) <= 2));
             tally.rarest = tally.rarest.max(weight);
             tally.hot_lines += weight * count;
             for &(_, line) in uses {
@@ -171,4 +193,30 @@ fn naming(unit: &Unit, query: &Query, worth: &Worth, matches: &mut [f32]) -> [f3
         flag(query.qualified.contains(&(owner, name))),
         flag(matches!(unit.name, "new" | "__new__" | "__init__" | "constructor" | "init" | "setup")),
     ]
+}
+
+/// The request's weightiest words of some length, in lower case and without their endings.
+fn long_words(query: &Query, worth: &Worth) -> Vec<(String, f32)> {
+    const MOST: usize = 12;
+    let weigh = |(name, _): &(&str, bool)| {
+        let place = query.place(term(name))?;
+        // A word that the project has only inside longer ones has no weight of its own.
+        let weight = if worth.files[place] == 0 {
+            0.4 * query.weights[place][WORD]
+        } else {
+            worth.weights[place][WORD]
+        };
+        let start: String = name.chars().filter(|it| *it != '_').take((name.len() * 3 / 4).max(4)).collect();
+        (name.len() >= 4).then(|| (start.to_lowercase(), weight))
+    };
+    let mut words: Vec<_> = query.names.iter().take(20 * MOST).filter_map(weigh).collect();
+    words.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    words.truncate(MOST);
+    words
+}
+
+/// The worth of the `words` that are anywhere inside `name`, as "claim" is in `xautoclaim`.
+fn near_misses(name: &str, words: &[(String, f32)]) -> f32 {
+    let name = name.replace(['_', '-'], "").to_lowercase();
+    words.iter().filter(|(word, _)| name.contains(word.as_str())).fold(0.0, |sum, (_, weight)| sum + weight)
 }

@@ -1,13 +1,14 @@
-//! How the likeliest units are tied to each other: by using each other's names, by being neighbours, and
-//! by being used in tests that match the request.
+//! How the likeliest units are tied to each other: by using each other's names, by being neighbours, by
+//! changing together, and by being used in tests that match the request.
 
 use rustc_hash::FxHashMap;
 
 use super::files::Class;
 use super::signals::Studied;
+use crate::index::history::History;
 use crate::index::terms::{Term, term};
 
-pub const TIES: usize = 10;
+pub const TIES: usize = 14;
 /// How many of the best units, and of the best blocks of tests, lend their weight to others.
 const LEADERS: usize = 12;
 const TEST_LEADERS: usize = 6;
@@ -16,7 +17,7 @@ const TEST_LEADERS: usize = 6;
 pub type Place = (usize, usize, f32);
 
 /// The signals of the first `count` of `ranked`, which has the best first.
-pub fn ties(files: &[Studied], ranked: &[Place], count: usize) -> Vec<[f32; TIES]> {
+pub fn ties(files: &[Studied], history: &History, ranked: &[Place], count: usize) -> Vec<[f32; TIES]> {
     let finalists = &ranked[..count.min(ranked.len())];
     let is_test = |(file, unit, _): &&Place| {
         files[*file].class == Class::Test
@@ -31,7 +32,12 @@ pub fn ties(files: &[Studied], ranked: &[Place], count: usize) -> Vec<[f32; TIES
         *namesakes.entry(name(finalist)).or_default() += 1.0;
     }
     let (called, tested) = (used_by(files, &leaders, &names), used_by(files, &tests, &names));
+    let lent = |by: &FxHashMap<Term, f32>, name| by.get(&name).map_or(0.0, |it| it / namesakes[&name]);
+    let mut callees: Vec<_> = finalists.iter().map(|it| (it.0, it.1, lent(&called, name(it)))).collect();
+    callees.sort_by(|a, b| b.2.total_cmp(&a.2));
+    let called_next = used_by(files, &callees[..LEADERS.min(callees.len())], &names);
     let calls = users_of(files, &leaders);
+    let (together, by_tests) = (changed_with(files, history, &leaders), changed_with(files, history, &tests));
 
     let best = finalists.first().map_or(0.0, |(.., score)| *score);
     let mut by_file: FxHashMap<usize, (f32, f32)> = FxHashMap::default();
@@ -39,9 +45,9 @@ pub fn ties(files: &[Studied], ranked: &[Place], count: usize) -> Vec<[f32; TIES
         by_file.entry(*file).or_insert((*score, 0.0)).1 += (score - best).exp();
     }
     let total: f32 = finalists.iter().map(|(.., score)| (score - best).exp()).sum();
+    let folder = |file: usize| files[file].source.file.folder();
     let describe = |(rank, place @ (file, unit, score)): (usize, &Place)| {
         let (own, name) = (&files[*file].units.all[*unit], name(place));
-        let lent = |by: &FxHashMap<Term, f32>| by.get(&name).map_or(0.0, |it| (it / namesakes[&name]).sqrt());
         let (mut near, mut sibling, mut namesake) = (0.0, 0.0, 0.0);
         for (other_file, other, share) in leaders.iter().filter(|it| (it.0, it.1) != (*file, *unit)) {
             let leader = &files[*other_file].units.all[*other];
@@ -59,8 +65,8 @@ pub fn ties(files: &[Studied], ranked: &[Place], count: usize) -> Vec<[f32; TIES
         }
         let (best_in_file, in_file) = by_file[file];
         [
-            lent(&called),
-            lent(&tested),
+            lent(&called, name).sqrt(),
+            lent(&tested, name).sqrt(),
             calls.get(&(*file, *unit)).map_or(0.0, |it| it.sqrt()),
             f32::sqrt(near),
             f32::sqrt(sibling),
@@ -69,6 +75,13 @@ pub fn ties(files: &[Studied], ranked: &[Place], count: usize) -> Vec<[f32; TIES
             (score - best_in_file).max(-12.0) / 4.0,
             (score - best).max(-12.0) / 4.0,
             (rank as f32).ln_1p() / 3.0,
+            together[*file].sqrt(),
+            by_tests[*file].sqrt(),
+            lent(&called_next, name).sqrt(),
+            leaders
+                .iter()
+                .filter(|it| it.0 != *file && folder(it.0) == folder(*file))
+                .fold(0.0, |sum, it| sum + it.2),
         ]
     };
     finalists.iter().enumerate().map(describe).collect()
@@ -127,4 +140,20 @@ fn users_of(files: &[Studied], leaders: &[Place]) -> FxHashMap<(usize, usize), f
         }
     }
     lent
+}
+
+/// For each file, how often it changed when the other files of `leaders` did, by their shares.
+fn changed_with(files: &[Studied], history: &History, leaders: &[Place]) -> Vec<f32> {
+    let ages =
+        |file: usize| history.changes().get(&files[file].source.file.path).map_or(&[][..], Vec::as_slice);
+    let of_file = |file: usize| {
+        let own = ages(file);
+        let lent = |&(leader, _, share): &Place| {
+            let shared = ages(leader).iter().filter(|age| own.binary_search(age).is_ok());
+            share * shared.map(|age| history.commits[*age].focus()).sum::<f32>()
+                / (ages(leader).len() as f32 + 1.0)
+        };
+        leaders.iter().filter(|(leader, ..)| *leader != file).map(lent).fold(0.0, |sum, it| sum + it)
+    };
+    (0..files.len()).map(of_file).collect()
 }

@@ -29,7 +29,7 @@ const TALK: &str = "yes yeah yep yup nope ok okay sure fine good great nice cool
     simple simpler detail much many less better best bit little lot well actually maybe probably already today \
     tomorrow yesterday time minute moment far left new old code file question answer sentence word english \
     again once ask choose pick decide call happy love hmm oh ah wow oops huh lol yourself whatever else \
-    anyway sounds ones save clean everything away down off";
+    anyway latest request double reasonable implement restart save clean everything away down off";
 
 /// They ask about the code under the cursor, when "this" or "here" goes with them.
 const ABOUT_CODE: &str = "why what how explain fix fail wrong broken bug error warning crash refactor simplify \

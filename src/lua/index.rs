@@ -17,9 +17,6 @@ pub fn functions(lua: &Lua) -> LuaResult<LuaTable> {
             let paths = map::files(&root, &ignore_dirs, cancel)?;
             Ok(Names::new(paths.iter().filter_map(|path| Some(path.to_str()?.replace(std::path::MAIN_SEPARATOR, "/")))))
         }))?,
-        has_below: lua.create_function(|_, (root, name): (PathBuf, String)| {
-            task(move |cancel| map::has_below(&root, &name, cancel))
-        })?,
     }))
 }
 

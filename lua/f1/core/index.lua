@@ -25,6 +25,7 @@ local CHARS = { least = 200, most = 1000000 }
 ---@class f1.MapOptions
 ---@field deny? string[] patterns in the syntax of .gitignore, for files that the agent may not read
 ---@field focus? { folder: string?, files: string[]? } where the user works, from the root
+---@field unlisted? string[] files at the root that agents read unasked
 
 ---@class f1.Names
 ---@field matching fun(self: f1.Names, query: string, limit: integer): string[]
@@ -104,12 +105,13 @@ end
 
 ---The whole map, however long it takes.
 ---@param options { root: string?, tokens: integer? }
+---@param scope? f1.MapOptions
 ---@return f1.Map
-function M.on_request(options)
+function M.on_request(options, scope)
   validate_size("tokens", options.tokens, config.MAP_TOKENS)
   local root, settings = resolve(options.root, "map")
   settings.map_tokens = options.tokens or settings.map_tokens
-  return core.await(start(root, settings))
+  return core.await(start(root, settings, scope))
 end
 
 ---The best map that is there in time. If it is partial, the cache fills behind it.
