@@ -86,14 +86,18 @@ pub struct Staged {
 }
 
 impl Staged {
-    /// Under the name `temp`, so that whoever cleans up after a crash knows it. Outlasts a power cut.
+    /// Under the name `temp`, so that whoever cleans up after a crash knows it.
     pub fn new(temp: &Path, bytes: &[u8], access: Access, modified: SystemTime) -> io::Result<Self> {
         remove_file(temp)?;
         let staged = Self::create(temp.to_owned(), bytes, access)?;
         // Some network filesystems refuse this, and the time is only a hint.
         let _ = staged.file.set_modified(modified);
-        sync(&staged.file)?;
         Ok(staged)
+    }
+
+    /// Waits for the disk, so that a power cut can't leave the file empty under its new name.
+    pub fn synced(self) -> io::Result<Self> {
+        sync(&self.file).map(|()| self)
     }
 
     /// Under a random name in the folder of `path`.

@@ -223,7 +223,7 @@ fn write(full: &Path, old: Option<&Metadata>, Content { bytes, mode }: &Content)
             };
         }
     }
-    let staged = Staged::new(&temp_for(full), bytes, Access::OwnerOnly, SystemTime::now())?;
+    let staged = Staged::new(&temp_for(full), bytes, Access::OwnerOnly, SystemTime::now())?.synced()?;
     set_permissions(staged.file(), permissions)?;
     if old.is_some() { staged.rename(full) } else { staged.rename_new(full) }
 }

@@ -128,8 +128,17 @@ impl Turn {
             .with_context(|| cannot_write(&path))
     }
 
+    /// Like [`Turn::save`] in half the time, but a power cut may bring back the version before, until
+    /// the next `save`.
+    pub fn update(&self, name: &str, record: &impl Serialize) -> Result<()> {
+        let path = self.store.path(name);
+        self.put(&path, &serde_json::to_vec(record)?).with_context(|| cannot_write(&path))
+    }
+
     fn put(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        Staged::new(&self.store.path(TEMP), bytes, Access::OwnerOnly, SystemTime::now())?.rename(path)
+        Staged::new(&self.store.path(TEMP), bytes, Access::OwnerOnly, SystemTime::now())?
+            .synced()?
+            .rename(path)
     }
 
     pub fn remove(&self, name: &str) -> Result<()> {

@@ -47,7 +47,8 @@ impl Transaction {
         if self.journal.changes.is_empty() {
             self.turn.remove(JOURNAL)
         } else {
-            self.turn.save(JOURNAL, &self.journal)
+            // No file of the user's is changed before `rewrite` has saved its own record, and this with it.
+            self.turn.update(JOURNAL, &self.journal)
         }
     }
 

@@ -126,7 +126,7 @@ impl Transaction {
     }
 
     /// Content alone can mislead about a file that F1 made: a checkout or graphify may have put the
-    /// same there, and an editor may have saved it without F1's lines.
+    /// same there, and an editor or a power cut may have emptied it.
     fn judge(&self, change: &Change, current: &[u8]) -> Undone {
         let is_tracked = || is_tracked(self.root(), &change.path);
         let time = self.root().join(&change.path).metadata().and_then(|file| file.modified()).ok();
@@ -136,7 +136,9 @@ impl Transaction {
             {
                 Undone::NotOurs
             }
-            (Kind::Lines { pristine: None, .. }, Undone::NotOurs) if is_blank(current) && !is_tracked() => {
+            (Kind::Lines { pristine: None, .. } | Kind::File { pristine: None, .. }, Undone::NotOurs)
+                if is_blank(current) && !is_tracked() =>
+            {
                 Undone::Gone
             }
             (_, undone) => undone,

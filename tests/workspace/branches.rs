@@ -76,6 +76,7 @@ fn a_file_that_f1_made_goes_when_it_was_saved_unchanged_or_emptied() {
     let tree = two_branches(&[], &[]);
     let lease = tree.launch("claude");
     tree.write("AGENTS.md", "\n");
+    tree.write(".f1/smart-rules.md", "");
     for name in ["CLAUDE.md", ".f1/project-map.md", "graphify-out/GRAPH_REPORT.md"] {
         tree.edit(name, |text| text);
     }

@@ -35,6 +35,7 @@ end
 ---@return string tag of the release
 ---@return string name of this platform's library in it
 function M.asset(version)
+  local jit = require("jit")
   local os = jit.os == "OSX" and "macos" or jit.os:lower()
   return "library-" .. version, ("f1_core-%s-%s-%s.%s"):format(version, os, jit.arch, os == "windows" and "dll" or "so")
 end

@@ -188,14 +188,11 @@ local PLACEHOLDERS = {
   end,
   diff = function(_, reader)
     local patch = core.await(core.lib().uncommitted(reader.dir))
+    if patch == "" then
+      error("Nothing has changed since the last commit.", 0)
+    end
     quoting.check_size(#patch)
-    return "\n"
-      .. quoting.fence(
-        reader.agent,
-        patch ~= "" and patch:sub(1, -2) or error("Nothing has changed since the last commit.", 0),
-        "diff"
-      )
-      .. "\n"
+    return ("\n%s\n"):format(quoting.fence(reader.agent, patch:sub(1, -2), "diff"))
   end,
   diagnostics = function(place, reader)
     return diagnostics(M.diagnostics_at(place), reader)

@@ -8,6 +8,11 @@ local project = require("f1.core.project")
 
 local M = {}
 
+---@class f1.Cleanup
+---@field root string
+---@field paths string[]
+---@field notices string[]
+
 ---@param cleanup f1.Cleanup
 function M.report(cleanup)
   notify.each(cleanup.notices)

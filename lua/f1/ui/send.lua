@@ -90,14 +90,14 @@ local function template_of(name, place)
   elseif not prompt then
     error(("There is no prompt named %s. Try %s."):format(name, table.concat(M.names(), ", ")), 0)
   end
-  local template = prompt
-  if type(prompt) == "function" then
-    template = prompt(vim.deepcopy(place))
+  if type(prompt) == "string" then
+    return prompt
   end
+  local template = prompt(vim.deepcopy(place))
   if template and type(template) ~= "string" then
     error(("The prompt %s must return a string or nil, not a %s."):format(name, type(template)), 0)
   end
-  return template --[[@as string?]]
+  return template
 end
 
 ---@param session f1.Session
