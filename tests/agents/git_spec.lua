@@ -9,10 +9,10 @@ local function status(nvim)
 end
 
 local function wait_clean(nvim, what, condition)
-  nvim:wait(what, function()
+  real.wait(nvim, what, function()
     assert.equal("", status(nvim))
     return condition()
-  end, real.PATIENCE_MS)
+  end)
 end
 
 local function assert_primed_unseen(nvim)
@@ -23,7 +23,7 @@ local function assert_primed_unseen(nvim)
   real.assert_has(real.text(nvim), real.RULES, real.MAP)
 end
 
-for _, name in ipairs(real.NAMES) do
+for _, name in ipairs({ "claude", "codex", "opencode", "gemini", "copilot" }) do
   describe("#git #" .. name, function()
     after_each(real.stop_all)
 
@@ -31,7 +31,7 @@ for _, name in ipairs(real.NAMES) do
       local nvim = real.start(name)
       nvim:cmd("F1 " .. name)
       assert_primed_unseen(nvim)
-      real.assert_has(real.text(nvim), name == "gemini" and "smart-rules.md ---" or real.BLOCK)
+      real.assert_has(real.text(nvim), name == "gemini" and "F1-MEMORY:IMPORT" or real.BLOCK)
     end)
 
     it("is primed beside a committed instruction file", function()
@@ -59,11 +59,7 @@ describe("#git", function()
     files.git(nvim.root, "checkout", "-q", "behind")
     files.git(nvim.root, "pull", "-q", "--rebase", ".", "ahead")
     files.git(nvim.root, "add", "-A")
-    nvim:wait("the answer to be selected", function()
-      local is_selected = nvim:screen():find("❯[^\n]*Yes")
-      nvim:press(is_selected and "<CR>" or "<Down>")
-      return is_selected or vim.wait(500)
-    end)
+    real.answer(nvim, "trust this folder", "<Down>", "<CR>")
     assert_primed_unseen(nvim)
   end)
 
@@ -78,6 +74,7 @@ describe("#git", function()
   it("#codex gets the last rule of an AGENTS.md that nearly fills its limit, in memory mode too", function()
     local nvim = real.start("codex", { files = { ["AGENTS.md"] = ("x"):rep(32675 - #OWN - 1) .. "\n" .. OWN } })
     nvim:cmd("F1 codex mode=memory")
+    real.wait_idle(nvim)
     real.assert_has(real.say(nvim, "Hello there"), OWN)
   end)
 end)

@@ -98,6 +98,18 @@ describe("graphify", function()
     assert.same({}, nvim:messages())
   end)
 
+  it("the real one's report follows a project that has shrunk", function()
+    start()
+    vim.uv.fs_symlink(vim.env.GRAPHIFY_BIN .. "/graphify", nvim.dir .. "/bin/graphify")
+    local function report()
+      assert.is_true(nvim:get("smart.build_graph(root)"))
+      return files.read(nvim.root .. "/graphify-out/GRAPH_REPORT.md")
+    end
+    assert.matches("checkout", report())
+    assert(os.remove(nvim.root .. "/src/pay.js"))
+    assert.is_nil(report():find("checkout"))
+  end)
+
   it("leaves the user's own graphify-out alone", function()
     launch('echo new > "$GRAPHIFY_OUT/GRAPH_REPORT.md"', { files = { ["graphify-out/GRAPH_REPORT.md"] = "theirs" } })
     assert.equal("new\n", files_read()["./.f1/GRAPH_REPORT.md"])

@@ -104,7 +104,11 @@ end
 function M.take_out_strays()
   local any = false
   for buf, entry in pairs(followed) do
-    if entry.with_block and not has_marker(read_file(buf) or {}) and has_marker(vim.api.nvim_buf_get_lines(buf, 0, -1, false)) then
+    if
+      entry.with_block
+      and not has_marker(read_file(buf) or {})
+      and has_marker(vim.api.nvim_buf_get_lines(buf, 0, -1, false))
+    then
       local on_disk = entry.on_disk
       entry.on_disk = entry.with_block
       any = take_out(buf) or any
