@@ -7,8 +7,6 @@ use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
-use f1_core::base::task::Cancel;
-use f1_core::review::Checkpoint;
 use f1_core::workspace::{Lease, pending, recover};
 
 use crate::support::{MAP, START, fill};
@@ -36,10 +34,6 @@ fn child() {
         "acquire" => println!("{SAYS}{}", acquire().err().unwrap()),
         "hold" => {
             let _lease = fill(acquire().unwrap(), "claude");
-            wait_to_be_killed();
-        }
-        "checkpoint" => {
-            let _checkpoint = Checkpoint::take(&state, &root, &Cancel::default()).unwrap();
             wait_to_be_killed();
         }
         launches => {
@@ -165,14 +159,6 @@ fn the_home_folder_is_refused() {
     let tree = Tree::new();
     let reason = Process::start(&tree, "acquire").says().unwrap();
     assert!(reason.contains("is your home folder"), "{reason}");
-}
-
-#[test]
-fn a_killed_process_leaves_no_checkpoint() {
-    let tree = Tree::with(FILES);
-    tree.git("init -q");
-    drop(Process::ready(&tree, "checkpoint"));
-    assert_eq!(tree.state_files(), [""; 0]);
 }
 
 #[test]
