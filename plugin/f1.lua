@@ -43,6 +43,15 @@ vim.api.nvim_create_autocmd("BufReadPost", {
   end,
 })
 
+-- A session file brings an agent's window back by its buffer's name.
+vim.api.nvim_create_autocmd({ "BufReadCmd", "BufFilePost" }, {
+  group = "f1",
+  pattern = "f1://session/*",
+  callback = function(event)
+    require("f1.ui.restored").offer(event.buf)
+  end,
+})
+
 -- Not vim.keymap.set, which would load a module.
 local map = vim.api.nvim_set_keymap
 local options = { noremap = true, silent = true }

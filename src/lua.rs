@@ -26,6 +26,7 @@ mod priming;
 mod review;
 mod session;
 mod workspace;
+mod worktree;
 
 #[mlua::lua_module]
 fn f1_core(lua: &Lua) -> LuaResult<LuaTable> {
@@ -41,6 +42,7 @@ fn f1_core(lua: &Lua) -> LuaResult<LuaTable> {
         review::functions,
         session::functions,
         workspace::functions,
+        worktree::functions,
     ];
     for functions in parts {
         functions(lua)?.for_each(|name: LuaString, value: LuaValue| library.set(name, value))?;

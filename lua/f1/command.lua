@@ -7,7 +7,7 @@ local notify = require("f1.core.notify")
 
 local M = {}
 
-local OPTIONS = { "mode", "cwd", "name" }
+local OPTIONS = { "mode", "cwd", "name", "worktree" }
 
 ---A module that is loaded when one of its functions is first wanted.
 ---@param name string
@@ -58,7 +58,7 @@ local function open(words, options)
     elseif index == 1 and not key then
       agent = word
     else
-      error(("%s is not mode=, cwd= or name=. Arguments for the agent go after --."):format(word), 0)
+      error(("%s is not mode=, cwd=, name= or worktree=. Arguments for the agent go after --."):format(word), 0)
     end
   end
   ui.open(agent, options)
@@ -69,11 +69,20 @@ local function agent_names()
   return vim.tbl_keys(known_agents.all())
 end
 
+---@param only_kept boolean
+---@return string[] names of this project's saved sessions
+local function saved_names(only_kept)
+  return vim.tbl_map(function(record)
+    return record.name
+  end, require("f1.session.saved").list(sessions.home(), only_kept))
+end
+
 ---@return string[]
 local function session_names()
-  return vim.tbl_map(function(session)
+  local names = vim.tbl_map(function(session)
     return session.name
   end, require("f1").sessions())
+  return vim.list_extend(names, saved_names(true))
 end
 
 ---Restores what dead launches and scripts left, and lets graphify try this project again.
@@ -81,6 +90,7 @@ local function clean()
   local root = require("f1.core.project").root()
   local restored = require("f1.launch.recovery").now()
   local cleaned = #require("f1.memory").cleanup(root) > 0
+  cleaned = require("f1.review.worktree").tidy_all(sessions.home()) or cleaned
   local will_retry = core.await(core.lib().allow_graph_retry(core.dir("cache"), root))
   if cleaned or will_retry then
     notify.info(will_retry and "graphify will be tried again here." or "F1's files are gone from this project.")
@@ -106,7 +116,9 @@ M.SUBCOMMANDS = {
     end,
   },
   resume = {
-    first = agent_names,
+    first = function()
+      return vim.list_extend(agent_names(), saved_names(false))
+    end,
     opens = true,
     run = function(words)
       open(words, { resume = true })
@@ -114,25 +126,19 @@ M.SUBCOMMANDS = {
   },
   sessions = {
     run = function()
-      if #sessions.all() == 0 then
-        return notify.info("There are no sessions.")
-      end
-      local session = require("f1.ui.picker").session()
-      if session then
-        ui.go_to_input(session)
-      end
+      ui.pick()
     end,
   },
   prime = {
     first = session_names,
     run = function(words)
-      launch.prime(sessions.existing(words[1]))
+      launch.prime(ui.existing(words[1]))
     end,
   },
   stop = {
     first = session_names,
     run = function(words)
-      launch.stop(sessions.existing(words[1]))
+      launch.stop(ui.existing(words[1]))
     end,
   },
   find = {
@@ -197,6 +203,9 @@ function M.run(call)
   end
   async.run(function()
     local subcommand = subcommand_named(words[1])
+    if words[1] == "review" or words[1] == "compose" then
+      require("f1.ui.start").adopt(sessions.home())
+    end
     if #words == 0 then
       ui.toggle()
     elseif not subcommand then
@@ -204,7 +213,11 @@ function M.run(call)
     elseif not (subcommand.opens or subcommand.takes_any) and #words > (subcommand.first and 2 or 1) then
       error(("`:F1 %s` doesn't take %s."):format(words[1], words[#words]), 0)
     else
-      subcommand.run(vim.list_slice(words, 2), call.range > 0 and { call.line1, call.line2, count = call.range } or nil, call.args)
+      subcommand.run(
+        vim.list_slice(words, 2),
+        call.range > 0 and { call.line1, call.line2, count = call.range } or nil,
+        call.args
+      )
     end
   end)
 end
@@ -216,7 +229,7 @@ function M.complete(lead, line)
   local words = M.split(line:sub(1, #line - #lead):match("F1%s(.*)") or "")
   local subcommand, candidates = subcommand_named(words[1]), {}
   if #words == 0 then
-    candidates = vim.list_extend(agent_names(), config.SUBCOMMANDS)
+    candidates = vim.list_extend(vim.list_extend(agent_names(), session_names()), config.SUBCOMMANDS)
   elseif subcommand and subcommand.complete then
     candidates = subcommand.complete(vim.list_slice(words, 2))
   elseif subcommand and #words == 1 then
@@ -229,13 +242,13 @@ function M.complete(lead, line)
     end, vim.fn.getcompletion(lead:sub(#"cwd=" + 1), "dir"))
   else
     candidates = vim.list_extend(
-      { "cwd=", "name=", "--" },
+      { "cwd=", "name=", "worktree=", "--" },
       vim.tbl_map(function(mode)
         return "mode=" .. mode
       end, require("f1.core.options").MODES)
     )
   end
-  table.sort(candidates)
+  candidates = vim.fn.uniq(vim.fn.sort(candidates)) --[=[@as string[]]=]
   return vim.tbl_filter(function(candidate)
     return vim.startswith(candidate, lead)
   end, candidates)

@@ -19,6 +19,7 @@ local SCHEMA = {
   map_tokens = between(options.MAP_TOKENS.least, options.MAP_TOKENS.most, true),
   graphify = a("boolean"),
   brief = a("boolean"),
+  persist = a("boolean"),
   rules = a("string"),
   agent = a("string"),
   timeout = between(1, 3600),

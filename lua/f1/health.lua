@@ -5,7 +5,9 @@ local core = require("f1.core")
 local known_agents = require("f1.agents")
 local project = require("f1.core.project")
 local project_settings = require("f1.core.settings")
+local saved = require("f1.session.saved")
 local sessions = require("f1.session")
+local tmux = require("f1.session.backends.tmux")
 
 local M = {}
 
@@ -78,9 +80,18 @@ local function check_sessions()
   end, sessions.all())
   for _, session in ipairs(running) do
     local level, link = link_state(session)
-    health[level](("%s in %s is %s; %s."):format(session.record.name, session.record.root, session.state, link))
+    local record, where = session.record, session.record.kept and " in tmux" or ""
+    health[level](("%s in %s is %s%s; %s."):format(record.name, record.root, session.state, where, link))
   end
-  if #running == 0 then
+  local kept = vim.tbl_filter(function(record)
+    return not sessions.find({ id = record.id }) and tmux.is_running(record.kept)
+  end, saved.list(nil, true))
+  for _, record in ipairs(kept) do
+    local where = saved.is_claimed(record.id) and "another Neovim shows it" or "no Neovim shows it"
+    local advice = ("`:F1 %s` brings it here, and `:F1 stop %s` ends it."):format(record.name, record.name)
+    health.info(("%s in %s runs in tmux, and %s. %s"):format(record.name, record.root, where, advice))
+  end
+  if #running + #kept == 0 then
     health.ok("None is running.")
   end
 end
@@ -129,6 +140,9 @@ function M.check()
   optional("cargo", "`:F1 build` needs it: https://rustup.rs")
   optional("git", "`:F1 review` needs it, and the map ranks better with it.")
   optional("graphify", "It is optional, and adds a code graph: pipx install graphifyy")
+  if config.get().persist then
+    optional("tmux", "Without it `persist` does nothing.")
+  end
   check_agents()
   if library then
     check_sessions()

@@ -37,6 +37,7 @@ mod store;
 mod text;
 mod turns;
 mod version;
+pub mod worktree;
 
 use std::path::Path;
 use std::sync::OnceLock;

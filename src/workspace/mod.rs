@@ -52,6 +52,6 @@ pub use artifacts::{Artifact, Mode};
 pub use lease::{Lease, Prepared};
 pub use pointers::{Import, Limit, Pointers, may_be_below};
 pub use recovery::{Pending, pending, recover};
-pub use replace::{Content, FileMode, Replacement, replace, settle_replacement};
+pub use replace::{Content, FileMode, Replacement, link, replace, settle_replacement};
 pub use strays::sweep;
 pub use undo::Cleanup;

@@ -229,9 +229,9 @@ fn write(full: &Path, old: Option<&Metadata>, Content { bytes, mode }: &Content)
 }
 
 #[cfg(unix)]
-use std::os::unix::fs::symlink as link;
+pub use std::os::unix::fs::symlink as link;
 #[cfg(windows)]
-use std::os::windows::fs::symlink_file as link;
+pub use std::os::windows::fs::symlink_file as link;
 
 fn has_other_names(_file: &Metadata) -> bool {
     #[cfg(unix)]

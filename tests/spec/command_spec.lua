@@ -71,6 +71,43 @@ describe("the plugin", function()
     assert.same({ other, nvim:session().buf, "t" }, { nvim:session().root, nvim:get("vim.fn.bufnr()"), nvim:mode() })
   end)
 
+  it("sends a file to the session of the file's project, whatever the current folder", function()
+    nvim = editor.start({ setup = { mode = "off" } })
+    nvim:install("claude", "boxed=1")
+    local other = files.project(nvim.dir .. "/other")
+    nvim:cmd("F1 claude cwd=../other name=there")
+    nvim:press("<F1>", ":F1 claude<CR>")
+    nvim:wait_logged("start", 2)
+    for index, root in ipairs({ other, nvim.root }) do
+      nvim:press("<C-\\><C-n>", "<C-w>h", (":edit %s/src/pay.js<CR>"):format(root), ":F1 send<CR>")
+      assert.matches("^@src/pay.js", nvim:wait_logged("paste", index).text)
+      assert.same({ nvim:sessions()[index].buf, "t" }, { nvim:get("vim.fn.bufnr()"), nvim:mode() })
+    end
+  end)
+
+  it("leaves :F1 find to an agent of that name", function()
+    nvim = editor.start()
+    nvim:setup({ mode = "off", agents = { find = { cmd = nvim:stand_in() } } })
+    nvim:cmd("F1 find")
+    nvim:wait_logged("start")
+    assert.same({}, nvim:messages())
+  end)
+
+  it("says in its health report why a session has no link", function()
+    nvim = editor.start({ setup = { mode = "memory" } })
+    nvim:install("claude", "boxed=1", "delay=300")
+    nvim:install("codex")
+    nvim:cmd("F1 claude")
+    nvim:wait_state("idle")
+    nvim:press("hello<CR>")
+    nvim:wait_screen("only a stand-in")
+    nvim:cmd("checkhealth f1")
+    local report = nvim:wait("the report", function()
+      return table.concat(nvim:lines(), "\n"):match(".*Settings")
+    end)
+    assert.matches("codex's screen, because its hooks are not trusted.*claude in .*its hooks never spoke", report)
+  end)
+
   it("finds a program off PATH where its installer puts it, and expands ~ in a cmd", function()
     nvim = editor.start({ setup = { mode = "off", agents = { mine = { cmd = { "~/.claude/local/claude", "~/x" } } } } })
     nvim:install("claude")
@@ -98,7 +135,7 @@ describe("the plugin", function()
   it("answers a wrong command with what is right", function()
     nvim = editor.start()
     for command, message in pairs({
-      ["F1 clod"] = "no agent named clod. Try antigravity, claude",
+      ["F1 clod"] = "no agent named clod. Try aider, antigravity, claude",
       ["F1 claude mode=fast"] = "mode must be one of smart, memory, direct, off, not fast",
       ["F1 claude --model x"] = "Arguments for the agent go after --",
       ["F1 claude cwd=nowhere"] = "cwd must be a folder",
@@ -132,7 +169,7 @@ describe("the plugin", function()
       ["F1 claude cwd=s"] = { "cwd=src/" },
       ["F1 claude -- m"] = {},
       ["1,1F1 send e"] = { "explain" },
-      ["F1 review a"] = { "accept" },
+      ["F1 review a"] = { "accept", "apply" },
     }) do
       assert.same(expected, nvim:get("vim.fn.getcompletion(..., 'cmdline')", line))
     end

@@ -81,6 +81,16 @@ describe("sessions", function()
     end)
   end)
 
+  it("take turns in their window without putting the user's file in Insert mode", function()
+    start()
+    nvim:cmd("F1 new claude mode=off")
+    nvim:wait_logged("start", 2)
+    nvim:press("<C-\\><C-n>", "<C-w>h")
+    nvim:lua("require('f1').send('x', { session = 'claude', submit = true, focus = false })")
+    nvim:wait_logged("message")
+    assert.same({ "n", "cart.js" }, { nvim:mode(), nvim:get("vim.fn.expand('%:t')") })
+  end)
+
   it("give one notice when they finish or need the user out of view", function()
     start()
     nvim:press("seen<CR>")
@@ -290,7 +300,7 @@ describe("a buffer", function()
 
   it("reloads while the terminal has the focus, unless it has unsaved changes", function()
     start({ before = "vim.o.autoread = false" })
-    nvim:press("<F1>", ":edit src/pay.js<CR>", "ccmine<Esc>", ":split src/new.js<CR>", "<F1>")
+    nvim:press("<F1>", ":split src/pay.js<CR>", "ccmine<Esc>", ":split src/new.js<CR>", "<F1>")
     for _, name in ipairs({ "cart", "pay", "new" }) do
       files.write(("%s/src/%s.js"):format(nvim.root, name), "the agent's\n")
     end

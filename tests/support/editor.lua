@@ -26,10 +26,11 @@ local Editor = {}
 Editor.__index = Editor
 local open = {}
 
--- A folder with no other agent's or tool's program in reach, but for `git` and the system's own.
+-- A folder with no other agent's or tool's program in reach, but for `git`, `tmux` and the system's own.
 local function system_path(dir)
   vim.fn.mkdir(dir .. "/bin", "p")
   vim.uv.fs_symlink(vim.fn.exepath("git"), dir .. "/bin/git")
+  vim.uv.fs_symlink(vim.env.TMUX_BIN and vim.env.TMUX_BIN .. "/tmux" or vim.fn.exepath("tmux"), dir .. "/bin/tmux")
   return dir .. "/bin:/usr/bin:/bin"
 end
 
@@ -63,10 +64,31 @@ function M.start(options)
   table.insert(open, self)
   self:lua(RECORDER)
   self:cmd(("set columns=%d lines=%d"):format(options.columns or 160, options.lines or 40))
-  if options.setup then
-    self:setup(options.setup)
+  if options.setup or M.persist then
+    self:setup(options.setup or {})
   end
   return self
+end
+
+-- Runs the tests of another spec file with agents in tmux, but for those whose name matches `skip`.
+function M.again_in_tmux(path, skip)
+  local busted = getfenv(2)
+  local function it(name, test)
+    if not vim.iter(skip or {}):any(function(pattern)
+      return name:find(pattern)
+    end) then
+      busted.it(name, test)
+    end
+  end
+  busted.describe("in tmux,", function()
+    busted.before_each(function()
+      M.persist = true
+    end)
+    busted.after_each(function()
+      M.persist = nil
+    end)
+    setfenv(assert(loadfile(path)), setmetatable({ it = it }, { __index = busted }))()
+  end)
 end
 
 function M.stop_all()
@@ -74,9 +96,35 @@ function M.stop_all()
     editor:quit()
   end
   for _, editor in ipairs(open) do
+    editor:end_kept_agents()
+  end
+  for _, editor in ipairs(open) do
     vim.fn.delete(editor.dir, "rf")
   end
   open = {}
+end
+
+-- The saved records, the one used last first.
+function Editor:records()
+  local records = vim.tbl_map(function(path)
+    return vim.json.decode(files.read(path) or "{}")
+  end, vim.fn.glob(self.home .. "/.local/state/nvim/f1/sessions/*.json", true, true))
+  table.sort(records, function(a, b)
+    return (a.used or 0) > (b.used or 0)
+  end)
+  return records
+end
+
+function Editor:end_kept_agents()
+  for _, path in ipairs(vim.fn.glob(self.home .. "/.local/state/nvim/f1/sessions/*.kept", true, true)) do
+    local folder = vim.json.decode(files.read((path:gsub("kept$", "json"))) or "{}").kept
+    if folder and os.remove(folder .. "/command") then
+      vim.wait(3000, function()
+        return not vim.uv.fs_stat(folder)
+      end, 10)
+      vim.fn.delete(folder, "rf")
+    end
+  end
 end
 
 function Editor:lua(code, ...)
@@ -105,7 +153,7 @@ function Editor:press(...)
 end
 
 function Editor:setup(options)
-  self:lua("require('f1').setup(...)", options)
+  self:lua("require('f1').setup(...)", vim.tbl_extend("keep", options, { persist = M.persist }))
 end
 
 -- The command of a stand-in agent with these faults. It logs to `self.log`.

@@ -14,6 +14,7 @@ local M = {}
 ---@field rules? string
 ---@field agent? string
 ---@field brief boolean
+---@field persist boolean
 ---@field timeout number
 ---@field window { side: "right"|"left"|"top"|"bottom"|"float", size: number?, keys: string[] }
 ---@field prompts table<string, f1.Prompt>
@@ -33,6 +34,8 @@ local defaults = {
   graphify = true,
   -- Add the code that a prompt is about to it.
   brief = true,
+  -- Run agents in tmux, so that they outlive Neovim.
+  persist = false,
   -- A file of your own working rules, instead of the built-in ones.
   rules = nil,
   -- The agent to start for `send` and `compose` when none is running. Without one, F1 asks.

@@ -3,11 +3,13 @@ local core = require("f1.core")
 local files = require("f1.launch.files")
 local modes = require("f1.launch.modes")
 local notify = require("f1.core.notify")
+local persist = require("f1.launch.persist")
 local project = require("f1.core.project")
 local quit = require("f1.launch.quit")
 local reload = require("f1.editor.reload")
 local sessions = require("f1.session")
 local terminal = require("f1.session.backends.terminal")
+local tmux = require("f1.session.backends.tmux")
 
 local M = {}
 
@@ -22,15 +24,23 @@ local launches = {}
 local function spawn(launch)
   local session, call = launch.session, launch.call
   -- The arguments of an agent that F1 doesn't know may be a task too.
-  if not session.backend and (launch.has_task or (#call.args > 0 and not session.agent.flags)) then
+  if not (session.backend or launch.before) and (launch.has_task or (#call.args > 0 and not session.agent.flags)) then
     session:await_snapshots(SNAPSHOT_PATIENCE_MS)
+  end
+  if session.record.kept and not (session.backend or launch.before) then
+    persist.check_tmux(session)
   end
   if session.backend or session.ended then
     return
   end
   session:spawn(function(handlers)
-    local place = { cwd = call.dir, env = call.env, name = "f1://session/" .. session.record.id }
-    return terminal.start(vim.list_extend(vim.list_slice(call.cmd), call.args), place, handlers)
+    local record, cmd = session.record, vim.list_extend(vim.list_slice(call.cmd), call.args)
+    local name = ("f1://session/%s/%s"):format(record.id, record.name:gsub("[^%w\128-\255_.-]", "-"))
+    local place = { cwd = call.dir, env = call.env, name = name, folder = record.kept }
+    if launch.before and vim.fn.isdirectory(call.dir) == 0 then
+      place.cwd = "/"
+    end
+    return (record.kept and tmux or terminal).start(not launch.before and cmd or nil, place, handlers)
   end)
   reload.keep_on(true)
 end
@@ -58,8 +68,13 @@ end
 local function clean_up(launch)
   local session = launch.session
   core.cancel(session.tasks)
-  vim.fn.delete(session.scratch, "rf")
   reload.keep_on(sessions.find({}) ~= nil)
+  if not session.left then
+    if session.record.kept then
+      tmux.release(session.scratch)
+    end
+    vim.fn.delete(session.scratch, "rf")
+  end
   for _, hold in ipairs(launch.holds) do
     files.cleanup(hold)
   end
@@ -67,19 +82,33 @@ local function clean_up(launch)
   session:refresh()
 end
 
----Starts the agent of a session that has a view, and primes it. It returns at once.
+---From here on, the session's end is followed by its cleanup.
 ---@param launch f1.Launch
-function M.run(launch)
+function M.register(launch)
   local session = launch.session
   launches[session.id] = launch
+  if session.record.kept then
+    persist.follow(launch)
+  end
   session:on("exit", function()
     clean_up(launch)
   end)
   session:on("close", function()
     launches[session.id] = nil
   end)
+end
+
+---Starts the agent of a session that has a view and primes it, or shows one that runs. It returns at once.
+---@param launch f1.Launch
+function M.run(launch)
+  local session = launch.session
   session:enqueue(function()
-    start(launch)
+    if launch.before then
+      spawn(launch)
+      persist.carry_on(launch)
+    else
+      start(launch)
+    end
     session:await_snapshots(SNAPSHOT_PATIENCE_MS) -- what F1 sends is queued behind this
   end)
 end
@@ -105,6 +134,9 @@ end
 ---Ends the agent, and closes its window.
 ---@param session f1.Session
 function M.stop(session)
+  if session.record.kept and not session.ended then
+    tmux.stop(session.record.kept)
+  end
   session:close()
   session.view:destroy()
 end

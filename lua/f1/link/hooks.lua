@@ -143,7 +143,7 @@ function Hooks:texts_for(event, report, is_priming)
   end
   local own = session:news()
   if report.kind == "prompt" and not is_priming then
-    table.insert(own, brief.for_hook(launch, report.prompt or "", #table.concat(own), PROMPT_PATIENCE_MS))
+    own[#own + 1] = brief.for_hook(launch, report.prompt or "", #table.concat(own), PROMPT_PATIENCE_MS)
     session:await_snapshots(started + PROMPT_PATIENCE_MS - async.now())
   end
   if self:is_due(report, is_priming) then

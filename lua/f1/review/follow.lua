@@ -1,6 +1,7 @@
 -- Keeps a session's review in step with its turns, and shows the edits that it proposes.
 local async = require("f1.core.async")
 local proposal = require("f1.review.proposal")
+local saving = require("f1.session.saving")
 local turns = require("f1.review.turns")
 
 local M = {}
@@ -38,9 +39,15 @@ function M.attach(session)
     async.run(turns.edited, record, path)
   end)
   session:on("turn_end", function()
-    async.run(function()
+    -- The turn of an agent that goes on in tmux is not over.
+    if not session.left then
       session:emit("turn_summary", turns.turn_ended(record))
-    end)
+    end
+  end)
+  session:on("close", function()
+    if not saving.is_worth_keeping(record) then
+      turns.forget(record)
+    end
   end)
   session:on("news", function()
     return turns.take_news(record)

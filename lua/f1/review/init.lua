@@ -161,6 +161,10 @@ function verbs.restore(call)
   report(review, outcome, ("Restored %s."):format(path):gsub("%%", "%%%%") --[[@as string]])
 end
 
+function verbs.apply(call)
+  require("f1.review.worktree").apply(call.name)
+end
+
 function verbs.undo(call)
   local review = review_of(call)
   local outcome = history.queue(review.root, "undo", buffers.unsaved(review.root))
@@ -210,6 +214,7 @@ function M.run(words, range, line)
   local name = rest[1] and rest[1] ~= "turn" and not verbs[rest[1]] and table.remove(rest, 1) or nil
   local is_turn = rest[1] == "turn" and table.remove(rest, 1) ~= nil
   local verb = table.remove(rest, 1)
+  name = name or verb == "apply" and table.remove(rest, 1) or nil
   if (verb and not verbs[verb]) or (#rest > 0 and verb ~= "comment") then
     error(("`:F1 review` doesn't take %s. See `:help f1-review`."):format(verbs[verb] and rest[1] or verb), 0)
   elseif #words == 1 and (verb == "accept" or verb == "reject") and proposal.answer(verb) then
@@ -243,7 +248,7 @@ function M.complete(words)
       table.insert(candidates, session.record.name)
     end
   elseif #words == 1 and not verbs[words[1]] then
-    candidates = { "send" }
+    candidates = { "apply", "send" }
   else
     return {}
   end

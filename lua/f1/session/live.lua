@@ -3,6 +3,7 @@
 local async = require("f1.core.async")
 local notify = require("f1.core.notify")
 local state = require("f1.session.state")
+local suspension = require("f1.session.suspension")
 
 local M = {}
 
@@ -13,6 +14,9 @@ local LOOK_MS = { waiting = 5, otherwise = 100 }
 ---@class f1.Backend
 ---@field running boolean
 ---@field takes_paste boolean the agent has turned bracketed paste on
+---@field pid? integer of the agent, once it is known
+---@field device? string the agent's end of its terminal
+---@field goes_on? fun(): boolean the agent is running, and will without this Neovim
 ---@field write fun(self: f1.Backend, bytes: string)
 ---@field screen fun(self: f1.Backend): string[], string the last rows, and the title
 ---@field input fun(self: f1.Backend): { unread: boolean?, cooked: boolean? } as src/base/tty.rs explains
@@ -52,6 +56,7 @@ local LOOK_MS = { waiting = 5, otherwise = 100 }
 ---| "stage" # the launch has got further
 ---| "ready" # the agent has its instructions
 ---| "record" # a field of the record has changed
+---| "sent" # with text that the user has typed or F1 has sent, and true if it is surely submitted
 ---| "turn_start"
 ---| "turn_end"
 ---| "turn_summary" # after a turn, with what it changed, if anything
@@ -75,6 +80,7 @@ local LOOK_MS = { waiting = 5, otherwise = 100 }
 ---@field stage? { text: string, since: number } what the launch is doing, and since when by `clock`
 ---@field primed boolean
 ---@field ended? boolean the agent is gone; `state` says so once the workspace is clean
+---@field left? boolean it has ended for this Neovim only: the agent goes on in tmux
 ---@field closed? boolean
 ---@field changed f1.Signal fires whenever there is new evidence
 ---@field queue function[] what F1 has yet to type, the first of which is under way
@@ -88,12 +94,7 @@ local LOOK_MS = { waiting = 5, otherwise = 100 }
 ---@field private counted_at number
 ---@field private look_timer uv.uv_timer_t
 local Session = {}
-Session.__index = function(self, key) -- until the review and compose have moved to the record
-  if key == "root" or key == "name" then
-    return self.record[key]
-  end
-  return key == "spec" and self.agent or Session[key]
-end
+Session.__index = Session
 
 local last_id = 0
 
@@ -118,7 +119,7 @@ function M.new(record, agent, settings, resumes)
     changed = async.signal(),
     queue = {},
     tasks = {},
-    scratch = vim.fn.tempname(),
+    scratch = record.kept or vim.fn.tempname(),
     listeners = {},
     untold = {},
     snapshots = 0,
@@ -234,6 +235,7 @@ function Session:spawn(start)
       end,
     })
   end)
+  suspension.watch(self)
   self:emit("spawn")
 end
 
@@ -241,14 +243,14 @@ end
 ---@param code? integer
 function Session:finish(code)
   if not self.ended then
-    self.ended = true
+    self.ended, self.left = true, self.backend and self.backend.goes_on and self.backend.goes_on()
     self.look_timer:close()
     self:emit("exit", code)
     self.changed:fire()
   end
 end
 
----Ends the agent, and takes the session off the list.
+---Takes the session off the list. That ends the agent, unless it runs in tmux.
 function Session:close()
   if self.backend then
     self.backend:hang_up()
@@ -312,7 +314,7 @@ function Session:look()
     return
   end
   local rows, title = self.backend:screen()
-  local again = self.machine:update(rows, title, async.now())
+  local again = self.machine:update(rows, title, async.now(), self.backend.takes_paste)
   if again then
     self:look_in(again)
   end

@@ -5,18 +5,45 @@ local M = {}
 ---@field id string unique among all Neovims
 ---@field agent string
 ---@field name string
----@field root string the project
+---@field root string the project, or the session's worktree
 ---@field dir string the folder that the agent runs in
 ---@field mode f1.Mode
 ---@field args string[] what the user gave the CLI
 ---@field conversation? string the CLI's own id for it
 ---@field request? string the first thing that the user asked
 ---@field review? any where its review starts from
+---@field worktree? { name: string, home: string } `home` is the user's own checkout
+---@field kept? string the scratch folder of an agent that runs in tmux
+---@field used? number when it was last saved, in seconds since 1970
 
----@param fields { agent: string, name: string, root: string, dir: string, mode: f1.Mode, args: string[] }
+local REQUEST_CHARS = 200
+
+---How the ids of one project's records begin, so that they can be listed without reading the others.
+---@param home string
+---@return string
+function M.prefix(home)
+  return vim.fn.sha256(home):sub(1, 8)
+end
+
+---The project that the user knows the session by.
+---@param record { root: string, worktree: { home: string }? }
+---@return string
+function M.home(record)
+  return record.worktree and record.worktree.home or record.root
+end
+
+---@param fields table all but the id
 ---@return f1.Record
 function M.new(fields)
-  return vim.tbl_extend("error", fields, { id = vim.text.hexencode(assert(vim.uv.random(8))):lower() })
+  local id = M.prefix(M.home(fields)) .. vim.text.hexencode(assert(vim.uv.random(6))):lower()
+  return vim.tbl_extend("force", fields, { id = id })
+end
+
+---The part of a prompt that a record keeps.
+---@param prompt string
+---@return string
+function M.request(prompt)
+  return vim.fn.strcharpart(vim.trim(prompt:sub(1, 4 * REQUEST_CHARS)), 0, REQUEST_CHARS)
 end
 
 return M

@@ -52,10 +52,6 @@ local function go_to_file(session)
   windows.edit(path, line, column)
 end
 
-function M.go_to_input(session) -- until compose has moved
-  require("f1.ui.sessions").go_to_input(session)
-end
-
 ---@param session f1.Session
 ---@param view f1.Window
 local function track_mode(session, view)
@@ -96,6 +92,10 @@ local function track_typing(session, view)
     elseif RECALL[key] then
       session.machine:on_key(" ", async.now())
     elseif key == "\r" or key:match("^[^%c\128]") then
+      key = (key == "\r" and session.agent.submit_key) and "\n" or key
+      if key == "\r" and session.machine.typed ~= "" and not session.machine.reading.dialog then
+        session:emit("sent", session.machine.typed, true)
+      end
       session.machine:on_key(key, async.now())
     end
   end)

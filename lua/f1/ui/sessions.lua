@@ -1,28 +1,18 @@
--- Opens sessions and shows them. This is where a session's parts are put together: its launch, its
--- view, its link and its review. Call these inside `async.run`; they may raise.
+-- Which session a command means, and showing it. Call these inside `async.run`; they may raise.
 local agents = require("f1.agents")
-local follow = require("f1.review.follow")
-local keys = require("f1.ui.keys")
-local launches = require("f1.launch")
-local link = require("f1.link")
-local messages = require("f1.ui.messages")
 local notify = require("f1.core.notify")
 local options = require("f1.core.options")
 local picker = require("f1.ui.picker")
 local plan = require("f1.launch.plan")
 local project = require("f1.core.project")
-local reload = require("f1.editor.reload")
+local resume = require("f1.ui.resume")
+local saved = require("f1.session.saved")
 local sessions = require("f1.session")
-local title = require("f1.ui.title")
-local window = require("f1.ui.window")
+local start = require("f1.ui.start")
 local windows = require("f1.editor.windows")
+local worktree = require("f1.review.worktree")
 
 local M = {}
-
--- An exit this soon is a failure to start, whatever its code.
-local EARLY_EXIT_MS = 3000
-
-notify.show_first(messages.show)
 
 ---@param session f1.Session
 ---@param focus boolean
@@ -38,52 +28,29 @@ function M.go_to_input(session)
   session.view:go_to_input()
 end
 
----@param session f1.Session
-local function attach_view(session)
-  local view, buf = window.new(session.buf), session.buf
-  session.view = view
-  title.attach(session, view)
-  keys.attach(session, view)
-  session:on("spawn", function()
-    vim.bo[buf].filetype, vim.bo[buf].buflisted, view.live = "f1", false, true
-    view:restore_mode()
-  end)
-  session:on("exit", function(code)
-    view.live = false
-    local failed = code and (code ~= 0 or session:clock() < EARLY_EXIT_MS)
-    if failed and vim.api.nvim_get_current_buf() == buf then
-      vim.cmd.stopinsert() -- in terminal mode, the next key would wipe its last words
-    elseif failed and vim.api.nvim_buf_is_valid(buf) and not windows.of(buf) then
-      notify.warn("%s exited with code %d. `:F1 sessions` shows what it said.", session.record.name, code)
-    end
-  end)
-  vim.api.nvim_create_autocmd("BufUnload", {
-    buffer = buf,
-    once = true,
-    callback = function()
-      session:close()
-    end,
-  })
+---The session with that name, which may be an agent in tmux that this Neovim doesn't show yet.
+---@param name string|integer
+---@return f1.Session?
+function M.named(name)
+  start.adopt(sessions.home())
+  local session = sessions.named(name)
+  if session and not session.ended then
+    return session
+  end
+  local function is_named(record)
+    return record.name == name
+  end
+  local record = vim.iter(saved.list(sessions.home(), true)):find(is_named)
+    or vim.iter(saved.list(nil, true)):find(is_named)
+  return record and start.take_over(record) or session
 end
 
----@param agent string
----@param wanted f1.OpenOptions
+---The session that `name` or the cursor means, running or not. Raises if there is none.
+---@param name? string|integer
 ---@return f1.Session
-local function start(agent, wanted)
-  local launch = plan.new(agent, wanted)
-  local session = launch.session
-  attach_view(session)
-  session:set_stage("starting")
-  local shown, err = pcall(M.show, session, wanted.focus ~= false)
-  if not shown then
-    launches.stop(session)
-    error(err, 0)
-  end
-  session:on("edit", reload.file or reload.now)
-  follow.attach(session)
-  link.attach(launch)
-  launches.run(launch)
-  return session
+function M.existing(name)
+  start.adopt(sessions.home())
+  return name and M.named(name) or sessions.existing(name)
 end
 
 ---@param wanted f1.OpenOptions
@@ -95,6 +62,7 @@ local function validate(wanted)
   end
   vim.validate("args", wanted.args, vim.islist, true, "a list of strings")
   vim.validate("name", wanted.name, "string", true)
+  vim.validate("worktree", wanted.worktree, "string", true)
 end
 
 ---The session that a command calls up, instead of starting one.
@@ -103,13 +71,22 @@ end
 ---@return f1.Session?
 local function running(word, wanted)
   local root, dir = project.root(wanted.cwd), wanted.cwd and project.real(wanted.cwd)
-  if wanted.new or wanted.resume then
+  if wanted.new then
     return nil
-  elseif agents.all()[word] then
-    local found = sessions.find({ root = root, agent = word, name = wanted.name, dir = dir })
-    return found or (not wanted.name and sessions.find({ root = root, name = word, dir = dir })) or nil
+  elseif not agents.all()[word] then
+    return sessions.find({ root = root, name = word }) or M.named(word)
   end
-  return sessions.find({ root = root, name = word }) or sessions.named(word)
+  local found = sessions.find({ root = root, agent = word, name = wanted.name, dir = dir })
+  return found or (not wanted.name and sessions.find({ root = root, name = word, dir = dir })) or nil
+end
+
+---@param word string that is neither an agent nor a running session
+local function refuse_name(word)
+  if resume.named(word) then
+    error(("%s is not running here. `:F1 resume %s` continues it."):format(word, word), 0)
+  end
+  local names = vim.fn.sort(vim.tbl_keys(agents.all()))
+  error(("There is no agent named %s. Try %s."):format(word, table.concat(names, ", ")), 0)
 end
 
 ---A running agent can't take other options, and they must not be dropped in silence.
@@ -124,38 +101,61 @@ local function refuse_other_options(session, wanted)
   end
 end
 
+---@param agent string?
+---@param wanted f1.OpenOptions
+---@return f1.Session?
+local function find_or_start(agent, wanted)
+  if not agent then
+    local choice = picker.launcher(not (wanted.new or wanted.worktree))
+    if not (choice and choice.agent) then
+      return choice and (choice.session or resume.continue(assert(choice.record), wanted))
+    end
+    agent, wanted = choice.agent, vim.tbl_extend("keep", wanted, { mode = choice.mode, new = true })
+  end
+  ---@cast agent string
+  if not agents.all()[agent] then
+    return running(agent, wanted) or refuse_name(agent)
+  end
+  if wanted.worktree then
+    plan.program(agents.all()[agent]) -- no worktree is made for an agent that can't start
+  end
+  local place, origin = worktree.place(sessions.home(wanted.cwd), wanted)
+  return running(agent, place) or start.new(agent, place, origin)
+end
+
 ---Shows the agent's session in this project, and starts one if need be.
 ---@param agent string? or a session's name; nil asks
 ---@param wanted f1.OpenOptions
 ---@return f1.Session?
 function M.open(agent, wanted)
   validate(wanted)
-  local session
-  if not agent then
-    local choice = picker.launcher(not (wanted.new or wanted.resume))
-    if not choice then
-      return nil
-    end
-    agent, session = choice.agent, choice.session
-    wanted = vim.tbl_extend("keep", wanted, { mode = choice.mode, new = true })
-  end
-  session = session or running(agent --[[@as string]], wanted)
-  if session then
+  start.adopt(sessions.home(wanted.cwd))
+  local before = sessions.all()
+  local session = (wanted.resume and resume.open or find_or_start)(agent, wanted)
+  if not session or session.closed then
+    return nil
+  elseif vim.list_contains(before, session) then
     refuse_other_options(session, wanted)
-    if wanted.focus == false then
-      M.show(session, false)
-    else
-      M.go_to_input(session)
-    end
-    return session
-  elseif not agents.all()[agent] then
-    local names = vim.fn.sort(vim.tbl_keys(agents.all()))
-    error(("There is no agent named %s. Try %s."):format(agent, table.concat(names, ", ")), 0)
   end
-  return start(agent --[[@as string]], wanted)
+  if wanted.focus == false then
+    M.show(session, false)
+  else
+    M.go_to_input(session)
+  end
+  return session
+end
+
+function M.pick()
+  start.adopt(sessions.home())
+  local choice = picker.session()
+  local session = choice and (choice.session or resume.continue(assert(choice.record), {}))
+  if session and not session.closed then
+    M.go_to_input(session)
+  end
 end
 
 function M.toggle()
+  start.adopt(sessions.home())
   local session = sessions.in_view() or sessions.current()
   if session and windows.of(session.buf) then
     session.view:hide()
@@ -170,8 +170,8 @@ end
 ---@param wanted { session: string|integer?, agent: string?, cwd: string? } `cwd` picks the project
 ---@return f1.Session?
 function M.recipient(wanted)
-  local session = wanted.session and sessions.existing(wanted.session)
-    or not wanted.agent and sessions.current(wanted.cwd)
+  start.adopt(sessions.home(wanted.cwd))
+  local session = wanted.session and M.existing(wanted.session) or not wanted.agent and sessions.current(wanted.cwd)
   if session and (wanted.session or not session.ended) then
     return session
   end

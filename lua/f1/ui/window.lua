@@ -26,6 +26,7 @@ local RESIZE_NOTICE_MS = 150
 ---@field buf integer
 ---@field typing boolean the user was last in terminal mode
 ---@field live? boolean the buffer is a running terminal
+---@field private is_passing? boolean the user is not really in its window
 ---@field private title string
 ---@field private place? vim.fn.winsaveview.ret where the user had scrolled back to
 local View = {}
@@ -136,7 +137,11 @@ function View:show(focus)
       return vim.w[candidate].f1_buf
     end)
     if win then
-      vim.api.nvim_win_set_buf(win, self.buf)
+      -- This enters the buffer for a moment, wherever the user is.
+      self.is_passing = win ~= vim.api.nvim_get_current_win()
+      local ok, err = pcall(vim.api.nvim_win_set_buf, win, self.buf)
+      self.is_passing = false
+      assert(ok, err)
     else
       win = vim.api.nvim_open_win(self.buf, false, layout.config())
       vim.wo[win][layout.fixed_option()] = true
@@ -154,7 +159,7 @@ end
 
 ---Returns to terminal mode if the user was typing when they left.
 function View:restore_mode()
-  if self.typing and self.live and vim.api.nvim_get_current_buf() == self.buf then
+  if self.typing and self.live and not self.is_passing and vim.api.nvim_get_current_buf() == self.buf then
     vim.cmd.startinsert()
   end
 end

@@ -10,22 +10,29 @@ local STATUS_QUERY = "\27]7501;?"
 ---@class f1.Terminal: f1.Backend
 ---@field buf integer
 ---@field job integer
----@field pid integer
+---@field package leader integer the process that the job started
 ---@field package watchdog? { dismiss: function } ends the agent if Neovim is killed
 local Terminal = {}
 Terminal.__index = Terminal
+
+---@param name string
+local function wipe(name)
+  for _, buf in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_get_name(buf) == name then
+      vim.api.nvim_buf_delete(buf, { force = true })
+    end
+  end
+end
 
 ---A session file would run the command in a `term://` name again, without F1 and its arguments.
 ---@param buf integer
 ---@param name string
 local function rename(buf, name)
   local old = vim.api.nvim_buf_get_name(buf)
+  -- A session file may have brought back a buffer of this name.
+  wipe(name)
   vim.cmd("silent keepalt noautocmd file " .. vim.fn.fnameescape(name))
-  for _, other in ipairs(vim.api.nvim_list_bufs()) do
-    if vim.api.nvim_buf_get_name(other) == old then
-      vim.api.nvim_buf_delete(other, { force = true })
-    end
-  end
+  wipe(old)
 end
 
 ---Makes the current buffer a terminal that runs `cmd`.
@@ -59,8 +66,9 @@ function M.start(cmd, options, handlers)
     error(("%s can't be run"):format(cmd[1]), 0)
   end
   rename(self.buf, options.name)
-  self.pid = vim.fn.jobpid(self.job)
-  self.watchdog = core.load() and core.lib().watchdog(self.pid)
+  self.leader = vim.fn.jobpid(self.job)
+  self.pid, self.device = self.leader, vim.api.nvim_get_chan_info(self.job).pty
+  self.watchdog = core.load() and core.lib().watchdog(self.leader)
 
   -- The buffer follows the output a moment later, also while it is hidden.
   vim.api.nvim_buf_attach(self.buf, false, { on_lines = handlers.on_output })
@@ -92,7 +100,7 @@ end
 
 ---@return { unread: boolean?, cooked: boolean? } input
 function Terminal:input()
-  return core.lib().tty_input(vim.api.nvim_get_chan_info(self.job).pty or "")
+  return core.lib().tty_input(self.device or "")
 end
 
 ---Asks the agent to end, as closing its terminal would.
@@ -105,7 +113,7 @@ function Terminal:kill()
   if self.running then
     self.running = false
     if vim.fn.has("unix") == 1 then
-      vim.uv.kill(-self.pid, "sigkill")
+      vim.uv.kill(-self.leader, "sigkill")
     end
     if self.watchdog then
       self.watchdog:dismiss()
