@@ -79,7 +79,7 @@ end
 ---@param on_done fun(err: string?, text: string?)
 function M.map(options, on_done)
   answer(function()
-    return require("f1.core.index").on_request(options or {})
+    return require("f1.core.index").on_request(options or {}, { unlisted = require("f1.agents").instruction_files() })
   end, on_done)
 end
 
