@@ -21,24 +21,21 @@ pub fn functions(lua: &Lua) -> LuaResult<LuaTable> {
     }))
 }
 
-/// The moment `ms` milliseconds ago.
-fn ago(ms: f64) -> SystemTime {
-    SystemTime::now() - Duration::try_from_secs_f64(ms / 1000.0).unwrap_or_default()
+/// Lua gives a time in milliseconds since 1970.
+fn time(ms: f64) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::try_from_secs_f64(ms / 1000.0).unwrap_or_default()
 }
 
 impl LuaUserData for Shared<Review> {
     fn add_methods<M: LuaUserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("begin", |_, this, (Serde(agent), ms): (Serde<Agent>, _)| {
-            let moment = ago(ms);
-            this.task(move |review, cancel| review.begin(&agent, moment, cancel))
+            this.task(move |review, cancel| review.begin(&agent, time(ms), cancel))
         });
         methods.add_method("turn_started", |_, this, (Serde(agent), ms): (Serde<Agent>, _)| {
-            let moment = ago(ms);
-            this.task(move |review, cancel| review.turn_started(&agent, moment, cancel).map(|()| true))
+            this.task(move |review, cancel| review.turn_started(&agent, time(ms), cancel).map(|()| true))
         });
         methods.add_method("turn_ended", |_, this, (Serde(agent), ms): (Serde<Agent>, _)| {
-            let moment = ago(ms);
-            this.task(move |review, cancel| review.turn_ended(&agent, moment, cancel).map(Serde))
+            this.task(move |review, cancel| review.turn_ended(&agent, time(ms), cancel).map(Serde))
         });
         methods.add_method("editing", |_, this, path: PathBuf| {
             this.task(move |review, cancel| review.editing(&path, cancel).map(|()| true))
@@ -137,7 +134,7 @@ impl FromLua for Sides {
     }
 }
 
-/// `{ entries = {…} }`, `{ path = …, first = …, last = … }`, or `{ all = true }`.
+/// `{ entries = {…} }`, `{ all = true }`, `{ path = …, line = … }` or `{ path = …, first = …, last = … }`.
 impl FromLua for Choice {
     fn from_lua(value: LuaValue, lua: &Lua) -> LuaResult<Self> {
         let table = LuaTable::from_lua(value, lua)?;
@@ -146,6 +143,8 @@ impl FromLua for Choice {
             chosen.collect::<LuaResult<_>>().map(Self::Entries)
         } else if table.get("all")? {
             Ok(Self::All)
+        } else if let Some(line) = table.get("line")? {
+            Ok(Self::Content(table.get("path")?, line))
         } else {
             Ok(Self::Lines(table.get("path")?, table.get("first")?, table.get("last")?))
         }

@@ -162,6 +162,13 @@ pub fn admitted(comparison: &Comparison, filter: &Filter) -> Vec<usize> {
     parts.filter(|(_, part)| all || filter.admits_any(&part.authors)).map(|(index, _)| index).collect()
 }
 
+/// The parts that a diff shows, which leaves out the name and the mode.
+pub fn content_parts(comparison: &Comparison, filter: &Filter) -> Vec<usize> {
+    let mut parts = admitted(comparison, filter);
+    parts.retain(|&index| matches!(comparison.parts[index].aspect, Aspect::Whole | Aspect::Lines(_)));
+    parts
+}
+
 /// The parts of each entry. A rename is one entry, whatever came with it, and so are too many hunks.
 pub fn groups(comparison: &Comparison, filter: &Filter) -> Vec<Vec<usize>> {
     let parts = admitted(comparison, filter);

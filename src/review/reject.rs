@@ -24,6 +24,8 @@ pub enum Choice {
     Entries(Vec<(Name, String)>),
     /// The hunks of a file that touch these lines. If it has none there, what is about the whole file.
     Lines(Name, usize, usize),
+    /// The change to a file's content at this line, and never its name or its mode.
+    Content(Name, usize),
     /// All that is certainly the scope's, and that nobody else has changed since.
     All,
 }
@@ -50,7 +52,7 @@ impl Review {
         self.changing(cancel, |ledger| {
             match choice {
                 Choice::Entries(chosen) => chosen.iter().try_for_each(|(name, _)| ledger.refresh(name))?,
-                Choice::Lines(name, ..) => ledger.refresh(name)?,
+                Choice::Lines(name, ..) | Choice::Content(name, _) => ledger.refresh(name)?,
                 Choice::All => ledger.look(cancel)?,
             }
             let (outcome, writes) = self.plan(ledger, scope, choice, cancel)?;
@@ -121,7 +123,7 @@ impl Review {
         let mut changes = changes::all(&self.files, &filter, cancel)?;
         changes.retain(|change| match choice {
             Choice::Entries(chosen) => chosen.iter().any(|(name, _)| name == change.name),
-            Choice::Lines(name, ..) => name == change.name,
+            Choice::Lines(name, ..) | Choice::Content(name, _) => name == change.name,
             Choice::All => true,
         });
         let plans =
@@ -177,6 +179,12 @@ impl Review {
                     if hunks.is_empty() { matching(groups, &|entry| entry.last.is_none())? } else { hunks },
                     Vec::new(),
                 )
+            }
+            &Choice::Content(_, line) => {
+                let each = entries::content_parts(comparison, filter).into_iter().map(|index| vec![index]);
+                let is_here =
+                    |entry: &Entry| entry.last.is_none_or(|last| (entry.line..=last).contains(&line));
+                (matching(each.collect(), &is_here)?, Vec::new())
             }
             Choice::All => {
                 let is_owned = |index: &usize| filter.owns(&comparison.parts[*index].authors);

@@ -8,7 +8,7 @@ use bstr::BString;
 use serde::Deserialize;
 
 use super::comparison::{Aspect, Comparison};
-use super::entries::{self, Shown};
+use super::entries::{self, Shown, content_parts};
 use super::history::History;
 use super::reject::Choice;
 use super::scope::Filter;
@@ -169,13 +169,6 @@ impl Review {
         });
         Ok(results?.pop().flatten())
     }
-}
-
-/// The parts that a diff shows, which leaves out the name and the mode.
-fn content_parts(comparison: &Comparison, filter: &Filter) -> Vec<usize> {
-    let mut parts = entries::admitted(comparison, filter);
-    parts.retain(|&index| matches!(comparison.parts[index].aspect, Aspect::Whole | Aspect::Lines(_)));
-    parts
 }
 
 /// The byte order mark goes with the first line, if that was taken back.

@@ -3,7 +3,8 @@ local project = require("f1.core.project")
 
 local M = {}
 
-local STAND_IN = "f1://review/"
+-- Neovim 0.11 takes a scheme with a digit, such as `f1://`, for the start of a relative path.
+local STAND_IN = "stand-in://"
 -- Opening a larger file just to step past it would hold up the editor.
 local MAX_OPENED_BYTES = 4 * 2 ^ 20
 

@@ -19,8 +19,8 @@ end
 ---@param name? string
 ---@return { id: string, name: string }
 local function remembered(root, name)
-  local agent = vim.iter(history.queue(root, "agents")):rfind(function(agent)
-    return agent.name == (name or agent.name)
+  local agent = vim.iter(history.queue(root, "agents")):rfind(function(known)
+    return known.name == (name or known.name)
   end)
   return agent
     or error(name and ("There is no session named %s."):format(name) or "No agent has run in this project.", 0)

@@ -65,10 +65,9 @@ function M.call(root, method, ...)
 end
 
 ---Runs `work` after all that was given here before it, since who made a change follows from the order.
----@generic T
 ---@param root string
----@param work fun(): T
----@return T
+---@param work function
+---@return any
 function M.in_order(root, work)
   local state = state_of(root)
   local place = state.asked

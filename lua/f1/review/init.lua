@@ -202,7 +202,7 @@ function verbs.send(call)
   local chosen = running({ review.scope.session or review.scope.turn })
   comments.send(review.root, function(comment)
     local session = call.name and chosen or not call.name and (running(comment.sessions) or chosen or running())
-    return session or error("That agent isn't running. The comments are kept for after `:F1 resume`.", 0)
+    return (assert(session, "That agent isn't running. The comments are kept for after `:F1 resume`."))
   end)
 end
 

@@ -133,7 +133,7 @@ function M.fill(review, moves_on)
   end)
   if is_latest and count > 0 then
     vim.fn.setqflist({}, "a", { id = review.list, idx = index + review.offset })
-    if win and vim.api.nvim_win_is_valid(win) then
+    if win and cursor and vim.api.nvim_win_is_valid(win) then
       pcall(vim.api.nvim_win_set_cursor, win, { math.min(cursor, count) + review.offset, 0 })
     end
   end

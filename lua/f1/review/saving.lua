@@ -177,10 +177,11 @@ local function obtain(buf)
   local shown, tick, line = M.shown[buf], vim.b[buf].changedtick, vim.fn.line(".")
   vim.cmd(("normal! %sdo"):format(vim.v.count > 0 and vim.v.count or ""))
   if vim.b[buf].changedtick == tick and not vim.bo[buf].modified then
-    local choice = { path = shown.path, first = line, last = line }
+    local choice = { path = shown.path, line = line }
     if history.call(shown.root, "reject", shown.scope, choice, {}).taken:count() > 0 then
       buffers.reread(buf)
       shown.on_saved()
+      notify.info("Rejected a change that the diff can't show. `:F1 review undo` puts it back.")
     end
   end
 end

@@ -67,7 +67,7 @@ local function set_earlier(current, shown)
   local buf = vim.api.nvim_win_get_buf(current.file_win)
   local old = is_open(current.earlier_win) and vim.api.nvim_win_get_buf(current.earlier_win)
   local name = shown and "f1://earlier/" .. shown.path
-  if shown and old and vim.api.nvim_buf_get_name(old) == name and vim.wo[current.file_win].diff then
+  if shown and old and vim.fn.bufname(old) == name and vim.wo[current.file_win].diff then
     if vim.deep_equal(vim.api.nvim_buf_get_lines(old, 0, -1, false), shown.earlier) then
       return
     end

@@ -37,22 +37,21 @@ end
 ---Calls `method` in order, with the session first. Without a starting point it does nothing.
 ---@param record f1.Record
 ---@param method string
----@param argument fun(): any evaluated when the call's turn has come
+---@param argument any
 ---@return any
 local function tell(record, method, argument)
   local ok, result = pcall(history.in_order, record.root, function()
-    return record.review and history.call(record.root, method, agent_of(record), argument())
+    return record.review and history.call(record.root, method, agent_of(record), argument)
   end)
   return ok and result or nil
 end
 
----@param moment? number on the clock of `async.now`
----@return fun(): number ms since then
-local function since(moment)
-  moment = moment or async.now()
-  return function()
-    return async.now() - moment
-  end
+---@param moment? number on the clock of `async.now`; now, unless given
+---@return number ms since 1970, the clock that files' times are on
+local function time_of(moment)
+  local ago = moment and async.now() - moment or 0
+  local now = assert(vim.uv.clock_gettime("realtime"))
+  return now.sec * 1e3 + now.nsec / 1e6 - ago
 end
 
 ---@param root string
@@ -73,7 +72,9 @@ end
 
 ---Without this, what the user saves during a turn would count as the agent's.
 local function watch_saves()
-  local group, saving = vim.api.nvim_create_augroup("f1.review.saves", {}), nil
+  local group = vim.api.nvim_create_augroup("f1.review.saves", {})
+  ---@type { name: string, path: string, roots: string[], before: string? }?
+  local saving
   vim.api.nvim_create_autocmd("BufWritePre", {
     group = group,
     callback = function(event)
@@ -89,7 +90,10 @@ local function watch_saves()
     callback = function(event)
       local save = saving
       saving = nil
-      for _, root in ipairs(save and save.name == event.match and save.roots or {}) do
+      if not save or save.name ~= event.match then
+        return
+      end
+      for _, root in ipairs(save.roots) do
         async.run(function()
           pcall(history.queue, root, "saved", save.path, save.before)
           changed(root)
@@ -102,9 +106,9 @@ end
 ---Takes the session's starting point, unless it has one. Returns when it is safe for the agent to edit.
 ---@param record f1.Record
 function M.begin(record)
-  local elapsed = since()
+  local launch = time_of()
   local ok, problem = pcall(history.in_order, record.root, function()
-    if history.call(record.root, "begin", agent_of(record), elapsed()) and record.review then
+    if history.call(record.root, "begin", agent_of(record), launch) and record.review then
       notify.warn("F1 no longer has %s's starting point, so its review starts from here.", record.name)
     end
     record.review = { format = 1, id = M.id(record) }
@@ -122,7 +126,7 @@ end
 ---@param record f1.Record
 ---@param moment? number when the prompt was submitted, by `async.now`, if that was a while ago
 function M.turn_started(record, moment)
-  tell(record, "turn_started", since(moment))
+  tell(record, "turn_started", time_of(moment))
 end
 
 ---The agent is about to edit `path`. What has happened to the file until now is not that edit.
@@ -137,15 +141,13 @@ end
 ---@param record f1.Record
 ---@param path string absolute
 function M.edited(record, path)
-  tell(record, "edited", function()
-    return path
-  end)
+  tell(record, "edited", path)
 end
 
 ---@param record f1.Record
 ---@return string? summary such as "3 files, +40 −12"; nil if the turn changed nothing
 function M.turn_ended(record)
-  local summary = tell(record, "turn_ended", since())
+  local summary = tell(record, "turn_ended", time_of())
   if not summary or summary.files + summary.unsure == 0 then
     return nil
   end
