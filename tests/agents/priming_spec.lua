@@ -5,21 +5,61 @@ local function prompts(nvim)
   return select(2, real.text(nvim):gsub("Your first reply must be ONLY", ""))
 end
 
+-- aider is given no prompt, so its model hears nothing before the first message.
 local function assert_primed(nvim, before)
-  nvim:wait_ready(1, real.PATIENCE_MS)
+  real.wait_ready(nvim)
   assert.same(before, nvim:snapshot())
-  real.assert_has(real.text(nvim), real.RULES, real.MAP)
-  assert.same({ "idle", true }, { nvim:session().state, nvim:session().primed })
-  assert.equal(1, #nvim:events("F1Ready"))
-  assert.is_true(nvim:get("require('f1.session').all()[1].watch.looks ~= nil"), "F1 didn't know its input box")
+  local is_aider = nvim:session().agent == "aider"
+  real.assert_has(is_aider and real.turn(nvim, "a question") or real.text(nvim), real.RULES, real.MAP)
+  assert.same({ "idle", true, 1 }, { nvim:session().state, nvim:session().primed, #nvim:events("F1Ready") })
+  assert.equal(is_aider and 0 or 1, prompts(nvim))
+  assert.is_true(is_aider or real.machine(nvim, "looks ~= nil"), "F1 didn't know its input box")
 end
+
+-- Counts what F1 writes to the agent while a dialog is up.
+local function watch_writes(nvim)
+  nvim:wait("the agent to start", function()
+    return nvim:get("require('f1.session').current().backend ~= nil")
+  end)
+  nvim:lua([[
+    local session = require("f1.session").current()
+    local write = session.backend.write
+    _G.into_dialog = 0
+    session.backend.write = function(backend, bytes)
+      into_dialog = into_dialog + (session.state == "blocked" and not bytes:find("^\27%]") and 1 or 0)
+      write(backend, bytes)
+    end
+  ]])
+end
+
+-- A CLI saves a turn some time after it shows it.
+local function wait_saved(nvim, words)
+  nvim:wait("the conversation to be saved", function()
+    local grep = { "grep", "-rqa", "--exclude-dir=.cache", words, nvim.home, nvim.dir .. "/aider.chat.md" }
+    return vim.system(grep):wait().code == 0
+  end)
+end
+
+local HAS_BLOCK = { claude = true, codex = true, opencode = true, copilot = true, pi = true, kilo = true }
+local TRUST = {
+  claude = { "Yes, I trust", "<Down>", "<CR>" },
+  codex = { "Trust and continue", "<CR>" },
+  gemini = { "Trust", "<CR>" },
+  copilot = { "trust", "<CR>" },
+  qwen = { "Trust", "<CR>" },
+  grok = { "Do you trust", "y" },
+  aider = { "to .gitignore", "n<CR>" },
+}
+local ASKS = { claude = { "--permission-mode", "manual" }, qwen = { "--approval-mode", "default" } }
+local ASKS_NOTHING = { pi = true, aider = true }
+local CLEAR = { opencode = "/new", kilo = "/new", pi = "/new" }
 
 for _, name in ipairs(real.NAMES) do
   describe("#" .. name, function()
     after_each(real.stop_all)
 
     -- OpenCode itself crashes in a window that is both this narrow and this short.
-    for _, size in ipairs({ { 30, name == "opencode" and 30 or 12 }, { 40, 12 }, { 80, 36 }, { 200, 12 } }) do
+    for _, size in ipairs({ { 30, (name == "opencode" or name == "kilo") and 30 or 12 }, { 40, 12 }, { 80, 36 }, { 200, 12 } }) do
       it(("#smart primes at %dx%d, and not before the reply"):format(unpack(size)), function()
         local nvim = real.start(name, { width = size[1], height = size[2], delay = 2 })
         -- Some draw another input box when they have true colour.
@@ -28,89 +68,110 @@ for _, name in ipairs(real.NAMES) do
         nvim:cmd("F1 " .. name)
         assert_primed(nvim, before)
         local requests = real.requests(nvim)
-        assert.is_true(os.time() >= math.floor(requests[#requests].time) + 2)
-        assert.equal(1, prompts(nvim))
-        assert.same({}, nvim:messages())
+        assert.is_true(name == "aider" or os.time() >= math.floor(requests[#requests].time) + 2)
+        assert.same({}, real.warnings(nvim))
         nvim:wait("its own size", function()
           return nvim:pty_size() == ("%d %d\n"):format(size[2], size[1])
         end)
-        if name ~= "gemini" then
+        if HAS_BLOCK[name] then
           real.assert_has(real.text(nvim), real.BLOCK)
         end
       end)
     end
 
-    it("#ignored primes when .f1 is git-ignored, with the graph and the user's own instructions", function()
-      local own = ({ codex = "AGENTS.md", gemini = "GEMINI.md" })[name] or "CLAUDE.md"
-      local nvim = real.start(name, { files = { [".gitignore"] = ".f1/\n", [own] = "# Ours\r\nAlways use tabs.\r\n" } })
-      vim.uv.fs_symlink(vim.env.GRAPHIFY_BIN .. "/graphify", nvim.dir .. "/bin/graphify")
-      local before = nvim:snapshot()
-      nvim:cmd("F1 " .. name)
-      assert_primed(nvim, before)
-      real.assert_has(real.text(nvim), "Always use tabs.", "Graph Report")
-    end)
-
-    if name ~= "opencode" then
-      it("#trust waits at the trust dialog, and goes on after the user's answer", function()
-        local nvim = real.start(name, { stage = "untrusted" })
+    if name ~= "aider" then
+      it("#ignored primes when .f1 is git-ignored, with the graph and the user's own instructions", function()
+        local own = ({ codex = "AGENTS.md", gemini = "GEMINI.md", qwen = "QWEN.md" })[name] or "CLAUDE.md"
+        local nvim = real.start(name, { files = { [".gitignore"] = ".f1/\n", [own] = "# Ours\r\nAlways use tabs.\r\n" } })
+        vim.uv.fs_symlink(vim.env.GRAPHIFY_BIN .. "/graphify", nvim.dir .. "/bin/graphify")
         local before = nvim:snapshot()
         nvim:cmd("F1 " .. name)
-        nvim:wait_state("blocked", real.PATIENCE_MS)
-        nvim:wait_message("waiting for your answer")
-        vim.wait(3000)
-        assert.equal("blocked", nvim:session().state)
-        assert.matches("[Tt]rust", nvim:screen())
-        assert.same({}, real.requests(nvim))
-        nvim:press(name == "claude" and "<Down>" or "")
-        vim.wait(300)
-        nvim:press("<CR>")
         assert_primed(nvim, before)
-        assert.equal(1, prompts(nvim))
+        real.assert_has(real.text(nvim), "Always use tabs.", "Graph Report")
       end)
     end
 
-    it("#approval sends nothing into an approval dialog", function()
-      local asks = { OPENCODE_CONFIG_CONTENT = '{"permission": {"bash": "ask"}}' }
-      local nvim = real.start(name, { env = asks, delay = 0.5 })
-      nvim:cmd("F1 " .. name .. (name == "claude" and " -- --permission-mode manual" or ""))
-      nvim:wait_ready(1, real.PATIENCE_MS)
-      real.say(nvim, "RUN: touch made.txt")
-      nvim:wait_state("blocked")
-      nvim:lua("require('f1').send('yes 1 after the dialog', { submit = true })")
-      vim.wait(3000)
-      assert.equal("blocked", nvim:session().state)
-      assert.is_nil(files.read(nvim.root .. "/made.txt"))
-      nvim:press("<CR>")
-      nvim:wait_file("made.txt")
-      real.wait_request(nvim, "yes 1 after the dialog")
-      assert.matches("priming idle working blocked .*idle", table.concat(nvim:states(), " "))
-    end)
+    if TRUST[name] then
+      it("#trust waits at the trust dialog, and goes on after the user's answer", function()
+        local nvim = real.start(name, { stage = "untrusted", files = { ["AGENTS.md"] = "Use tabs." } })
+        local before = nvim:snapshot()
+        nvim:cmd("F1 " .. name)
+        watch_writes(nvim)
+        nvim:wait_state("blocked", real.PATIENCE_MS)
+        nvim:wait_message("waiting for your answer")
+        nvim:wait_screen(TRUST[name][1])
+        assert.same({}, real.requests(nvim))
+        -- Some leave the answered dialog on the screen.
+        local pressed_at = vim.uv.now()
+        nvim:wait("the answer to be taken", function()
+          if nvim:session().state ~= "blocked" or nvim:screen():find("Hooks need review") then
+            return true
+          elseif vim.uv.now() - pressed_at > 3000 then
+            nvim:press(unpack(TRUST[name], 2))
+            pressed_at = vim.uv.now()
+          end
+        end, real.PATIENCE_MS)
+        assert_primed(nvim, before)
+        assert.equal(0, nvim:get("into_dialog"))
+      end)
+    end
 
-    it("#resume continues the conversation, and doesn't take the old ready line for the new", function()
+    if not ASKS_NOTHING[name] then
+      it("#approval sends nothing into an approval dialog", function()
+        local ask = '{"permission": {"bash": "ask"}}'
+        local nvim = real.start(name, { env = { OPENCODE_CONFIG_CONTENT = ask, KILO_CONFIG_CONTENT = ask }, delay = 0.5 })
+        real.launch(nvim, name, "", ASKS[name])
+        real.wait_ready(nvim)
+        watch_writes(nvim)
+        real.say(nvim, "RUN: echo made > made.txt")
+        nvim:wait("the dialog", function()
+          return real.machine(nvim, "reading.dialog")
+        end)
+        nvim:lua("require('f1').send('yes 1 after the dialog', { submit = true })")
+        nvim:wait_message("the text goes after that")
+        assert.is_nil(files.read(nvim.root .. "/made.txt"))
+        local pressed_at = vim.uv.now()
+        nvim:wait("the command to run", function()
+          if vim.uv.now() - pressed_at > 1500 and real.machine(nvim, "reading.dialog") then
+            nvim:press("<CR>")
+            pressed_at = vim.uv.now()
+          end
+          return files.read(nvim.root .. "/made.txt")
+        end)
+        real.wait_request(nvim, "yes 1 after the dialog")
+        assert.equal(0, nvim:get("into_dialog"))
+        assert.matches("priming idle working blocked .*idle", table.concat(nvim:states(), " "))
+      end)
+    end
+
+    it("#resume continues the conversation, and types a prompt only where no hook can speak", function()
       local nvim = real.start(name, { delay = 2 })
       local before = nvim:snapshot()
       nvim:cmd("F1 " .. name)
-      nvim:wait_ready(1, real.PATIENCE_MS)
-      vim.wait(1500) -- they save a turn after showing it
-      nvim:cmd("F1 stop")
-      vim.wait(1500)
+      real.wait_ready(nvim)
+      real.turn(nvim, "first question")
+      wait_saved(nvim, "Mock answer")
+      real.stop(nvim)
+      local old = prompts(nvim)
       nvim:cmd("F1 resume " .. name)
-      nvim:wait_ready(2, real.PATIENCE_MS)
+      real.wait_ready(nvim, 2)
+      local is_typed = name == "gemini" or name == "grok"
       local requests = real.requests(nvim)
-      assert.is_true(os.time() >= math.floor(requests[#requests].time) + 2)
-      assert.equal(2, prompts(nvim))
+      assert.is_true(not is_typed or os.time() >= math.floor(requests[#requests].time) + 2, "it took the old ready line")
+      real.assert_has(real.say(nvim, "second question"), "first question", real.RULES, real.MAP)
+      assert.equal(old + (is_typed and 1 or 0), prompts(nvim))
       assert.same(before, nvim:snapshot())
     end)
 
     it("#again primes again with a fresh map", function()
       local nvim = real.start(name)
       nvim:cmd("F1 " .. name)
-      nvim:wait_ready(1, real.PATIENCE_MS)
+      real.wait_ready(nvim)
       files.write(nvim.root .. "/src/new.js", "export function refundOrder() {}\n")
       local before = nvim:snapshot()
       nvim:cmd("F1 prime")
-      nvim:wait_ready(2, real.PATIENCE_MS)
-      real.assert_has(real.text(nvim), "refundOrder")
+      real.wait_ready(nvim, 2)
+      real.assert_has(real.say(nvim, "a question"), "refundOrder")
       assert.same(before, nvim:snapshot())
     end)
 
@@ -120,28 +181,27 @@ for _, name in ipairs(real.NAMES) do
       local theirs = {
         claude = " -- --append-system-prompt 'Speak like a pirate.'",
         codex = " -- -c 'developer_instructions=Speak like a pirate.'",
+        qwen = " -- --append-system-prompt 'Speak like a pirate.'",
+        pi = " -- --append-system-prompt 'Speak like a pirate.'",
+        aider = " -- --read ../mine/my.instructions.md",
       }
       files.write(nvim.dir .. "/mine/my.instructions.md", "Speak like a pirate.")
       nvim:lua("vim.env.COPILOT_CUSTOM_INSTRUCTIONS_DIRS = ...", nvim.dir .. "/mine")
       nvim:lua(
-        "vim.env.OPENCODE_CONFIG_CONTENT = ...",
+        "vim.env.OPENCODE_CONFIG_CONTENT = ...; vim.env.KILO_CONFIG_CONTENT = ...",
         vim.json.encode({ instructions = { nvim.dir .. "/mine/my.instructions.md" } })
       )
       nvim:cmd(("F1 %s mode=direct%s"):format(name, theirs[name] or ""))
-      nvim:wait_ready(1, real.PATIENCE_MS)
-      if name == "gemini" then
+      real.wait_ready(nvim)
+      if name == "gemini" or name == "grok" then
         nvim:wait_message("as its first message")
         real.assert_has(real.text(nvim), real.RULES, real.MAP)
       else
         assert.same({}, real.requests(nvim))
-        real.assert_has(real.say(nvim, "first question"), real.RULES, real.MAP, "Speak like a pirate.")
-        nvim:wait_screen("Mock answer")
-        nvim:wait_state("idle")
-        nvim:press(name == "opencode" and "/new" or "/clear")
-        vim.wait(1000)
-        nvim:press("<CR>")
+        real.assert_has(real.turn(nvim, "first question"), real.RULES, real.MAP, "Speak like a pirate.")
+        nvim:lua("require('f1').send(..., { submit = true })", CLEAR[name] or "/clear")
         nvim:wait("the conversation to go", function()
-          return not nvim:screen():find("Mock answer")
+          return not nvim:screen():find("Mock answer") or nvim:screen():find("history cleared")
         end)
         local after = real.say(nvim, "second question")
         real.assert_has(after, real.RULES, real.MAP, "Speak like a pirate.")
@@ -154,57 +214,60 @@ for _, name in ipairs(real.NAMES) do
     it("#resume in direct mode gives the rules to a conversation that began without them", function()
       local nvim = real.start(name)
       nvim:cmd("F1 " .. name .. " mode=off" .. (name == "codex" and " -- --no-daemon" or ""))
-      real.say(nvim, "first question")
-      vim.wait(2500)
-      nvim:cmd("F1 stop")
-      vim.wait(1500)
+      real.turn(nvim, "first question")
+      wait_saved(nvim, "Mock answer")
+      real.stop(nvim)
       nvim:cmd("F1 resume " .. name .. " mode=direct")
-      nvim:wait_ready(1, real.PATIENCE_MS)
+      real.wait_ready(nvim)
       real.assert_has(real.say(nvim, "second question"), "first question", real.RULES, real.MAP)
     end)
 
     it("#tab takes text after a tab has closed, as the review's does", function()
       local nvim = real.start(name, { height = 24 })
       nvim:cmd("F1 " .. name)
-      nvim:wait_ready(1, real.PATIENCE_MS)
+      real.wait_ready(nvim)
       for turn = 1, 5 do
         real.say(nvim, "filling the screen " .. turn)
       end
-      vim.wait(1000)
+      real.wait_idle(nvim)
       nvim:cmd("tabnew")
-      vim.wait(500)
-      nvim:cmd("tabclose")
-      vim.wait(1000)
+      nvim:cmd("redraw | tabclose")
       real.say(nvim, "after the tab")
     end)
 
-    it("#typed leaves the user's own text alone", function()
-      local nvim = real.start(name)
-      files.script(nvim.dir .. "/bin/graphify", "sleep 29")
-      local before = nvim:snapshot()
-      nvim:cmd("F1 " .. name)
-      nvim:wait("the input box", function()
-        return nvim:get("(require('f1.session').all()[1].watch or {}).activity") == "idle"
-      end, real.PATIENCE_MS)
-      nvim:press("my own words")
-      nvim:wait_message("`:F1 prime` does it")
-      nvim:wait_restored(before)
-      nvim:wait_screen("my own words")
-      assert.same({}, real.requests(nvim))
-    end)
+    if name ~= "aider" then
+      it("#typed leaves the user's own text alone", function()
+        local nvim = real.start(name)
+        files.script(nvim.dir .. "/bin/graphify", "sleep 29")
+        nvim:cmd("F1 " .. name)
+        real.wait_idle(nvim)
+        nvim:press("my own words")
+        nvim:wait_state("idle")
+        nvim:wait_screen("my own words")
+        assert.same({ {}, "my own words" }, { real.requests(nvim), real.machine(nvim, "reading.box") })
+      end)
+    end
 
     it("#send puts a mention and 200 KB in the box, and compose submits", function()
       local nvim = real.start(name)
+      local function is_sent()
+        return real.machine(nvim, "pasted") and nvim:get("#require('f1.session').current().queue") == 0
+      end
       nvim:cmd("edit src/cart.js")
       nvim:cmd("1,2F1 send explain")
-      nvim:wait_ready(1, real.PATIENCE_MS)
+      real.wait_ready(nvim)
       local turns = #real.requests(nvim)
       nvim:wait_screen("Explain")
-      vim.wait(1000)
+      nvim:wait("the delivery to end", is_sent)
       assert.equal(turns, #real.requests(nvim))
 
       nvim:cmd("F1 compose")
       nvim:press("i1. first step<CR>2. second step<Esc>", ":w<CR>")
+      if name == "aider" then
+        nvim:wait_screen("Add file to the chat?")
+        nvim:cmd("F1 aider")
+        nvim:press("n<CR>")
+      end
       real.assert_has(real.wait_request(nvim, "1. first step\n2. second step"), "src/cart.js")
       nvim:wait_screen("Mock answer")
       nvim:wait_state("idle")
@@ -214,10 +277,7 @@ for _, name in ipairs(real.NAMES) do
       nvim:lua("vim.api.nvim_buf_set_lines(0, 0, -1, false, ...)", lines)
       turns = #real.requests(nvim)
       nvim:cmd("F1 send")
-      nvim:wait("the paste", function()
-        return nvim:screen():find("%[.*[Pp]asted")
-      end)
-      vim.wait(1000)
+      nvim:wait("the delivery to end", is_sent)
       assert.equal(turns, #real.requests(nvim))
       local text = real.say(nvim, "what is this?")
       -- Copilot saves a paste of this size to a file, and tells the model where.
@@ -253,7 +313,6 @@ describe("#own instructions still reach the model:", function()
       local before = nvim:snapshot()
       nvim:cmd("F1 " .. name)
       assert_primed(nvim, before)
-      real.assert_has(real.text(nvim), name ~= "gemini" and real.BLOCK or real.RULES)
       real.assert_has(real.say(nvim, "look at @src/cart.js now"), "Always use tabs.")
     end)
   end

@@ -65,6 +65,9 @@ return {
   reads = {},
   tool_limit = 20000,
   denied = denied,
+  mention = function(path, first, last)
+    return not path:find("[%s@]") and (first and ("@%s:%d-%d"):format(path, first, last) or "@" .. path) or nil
+  end,
   screen = {
     boxes = {
       { top = [[^\s*╭─]], prompt = [[^\s*│ ❯]], bottom = [[^\s*╰─]], status_line = true },
