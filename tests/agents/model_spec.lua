@@ -14,21 +14,20 @@ local OWN_FILES = {
   "CONTEXT.md",
   "QWEN.md",
   "TEAM.md",
-  "../home/.claude/CLAUDE.md",
-  "../home/.codex/AGENTS.md",
-  "../home/.config/kilo/AGENTS.md",
-  "../home/.config/opencode/AGENTS.md",
-  "../home/.copilot/copilot-instructions.md",
-  "../home/.gemini/GEMINI.md",
-  "../home/.pi/agent/AGENTS.md",
-  "../home/.qwen/QWEN.md",
+  "~/.claude/CLAUDE.md",
+  "~/.codex/AGENTS.md",
+  "~/.config/kilo/AGENTS.md",
+  "~/.config/opencode/AGENTS.md",
+  "~/.copilot/copilot-instructions.md",
+  "~/.gemini/GEMINI.md",
+  "~/.pi/agent/AGENTS.md",
+  "~/.qwen/QWEN.md",
 }
-local QWEN_HOOK = { { hooks = { { type = "command", command = "echo OWN_qwen_hook" } } } }
+local QWEN_HOOKS = { UserPromptSubmit = { { hooks = { { type = "command", command = "echo OWN_qwen_hook" } } } } }
 local OWN_SETTINGS = {
   [".codex/config.toml"] = 'project_doc_fallback_filenames = ["TEAM.md"]\ndeveloper_instructions = "OWN_developer"',
   [".gemini/settings.json"] = '{"context": {"fileName": "TEAM.md"}}',
   [".aider.conf.yml"] = "read: TEAM.md",
-  ["../home/.qwen/settings.json"] = vim.json.encode({ hooks = { UserPromptSubmit = QWEN_HOOK } }),
 }
 
 local function large_project(others)
@@ -50,6 +49,7 @@ local function assert_instructed(nvim, text, tokens)
     local launch = require("f1.launch").of(require("f1.session").current())
     return require("f1.launch.instructions").map(launch)
   ]])
+  map = map:gsub("\nLeft out:[^\n]*", "") -- That line counts the worktree that a CLI has made since.
   assert.is_true(#map > tokens * 3, "the map is too small for this test")
   local function plain(any)
     return (any:gsub("&lt;", "<"):gsub("&gt;", ">"):gsub("\\@", "@"))
@@ -63,11 +63,11 @@ for _, name in ipairs(real.NAMES) do
     after_each(real.stop_all)
 
     it("#whole gives the model the whole map in each mode, and all that it gets without F1", function()
-      local own = vim.deepcopy(OWN_SETTINGS)
+      local own, home = vim.deepcopy(OWN_SETTINGS), { [".qwen/settings.json"] = { hooks = QWEN_HOOKS } }
       for _, path in ipairs(OWN_FILES) do
-        own[path] = "OWN_" .. path:gsub("%W", "_") .. "\n"
+        (path:match("^~") and home or own)[path:gsub("^~/", "")] = "OWN_" .. path:gsub("%W", "_") .. "\n"
       end
-      local nvim = real.start(name, { files = large_project(own) })
+      local nvim = real.start(name, { files = large_project(own), setting = { home = home } })
       real.launch(nvim, name, "mode=off", name == "codex" and { "--no-daemon" } or nil)
       local expected = markers(real.say(nvim, "without F1"))
       assert.is_true(#expected > 0)

@@ -59,7 +59,12 @@ for _, name in ipairs(real.NAMES) do
     after_each(real.stop_all)
 
     -- OpenCode itself crashes in a window that is both this narrow and this short.
-    for _, size in ipairs({ { 30, (name == "opencode" or name == "kilo") and 30 or 12 }, { 40, 12 }, { 80, 36 }, { 200, 12 } }) do
+    for _, size in ipairs({
+      { 30, (name == "opencode" or name == "kilo") and 30 or 12 },
+      { 40, 12 },
+      { 80, 36 },
+      { 200, 12 },
+    }) do
       it(("#smart primes at %dx%d, and not before the reply"):format(unpack(size)), function()
         local nvim = real.start(name, { width = size[1], height = size[2], delay = 2 })
         -- Some draw another input box when they have true colour.
@@ -82,7 +87,8 @@ for _, name in ipairs(real.NAMES) do
     if name ~= "aider" then
       it("#ignored primes when .f1 is git-ignored, with the graph and the user's own instructions", function()
         local own = ({ codex = "AGENTS.md", gemini = "GEMINI.md", qwen = "QWEN.md" })[name] or "CLAUDE.md"
-        local nvim = real.start(name, { files = { [".gitignore"] = ".f1/\n", [own] = "# Ours\r\nAlways use tabs.\r\n" } })
+        local nvim =
+          real.start(name, { files = { [".gitignore"] = ".f1/\n", [own] = "# Ours\r\nAlways use tabs.\r\n" } })
         vim.uv.fs_symlink(vim.env.GRAPHIFY_BIN .. "/graphify", nvim.dir .. "/bin/graphify")
         local before = nvim:snapshot()
         nvim:cmd("F1 " .. name)
@@ -119,7 +125,8 @@ for _, name in ipairs(real.NAMES) do
     if not ASKS_NOTHING[name] then
       it("#approval sends nothing into an approval dialog", function()
         local ask = '{"permission": {"bash": "ask"}}'
-        local nvim = real.start(name, { env = { OPENCODE_CONFIG_CONTENT = ask, KILO_CONFIG_CONTENT = ask }, delay = 0.5 })
+        local nvim =
+          real.start(name, { env = { OPENCODE_CONFIG_CONTENT = ask, KILO_CONFIG_CONTENT = ask }, delay = 0.5 })
         real.launch(nvim, name, "", ASKS[name])
         real.wait_ready(nvim)
         watch_writes(nvim)
@@ -157,7 +164,10 @@ for _, name in ipairs(real.NAMES) do
       real.wait_ready(nvim, 2)
       local is_typed = name == "gemini" or name == "grok"
       local requests = real.requests(nvim)
-      assert.is_true(not is_typed or os.time() >= math.floor(requests[#requests].time) + 2, "it took the old ready line")
+      assert.is_true(
+        not is_typed or os.time() >= math.floor(requests[#requests].time) + 2,
+        "it took the old ready line"
+      )
       real.assert_has(real.say(nvim, "second question"), "first question", real.RULES, real.MAP)
       assert.equal(old + (is_typed and 1 or 0), prompts(nvim))
       assert.same(before, nvim:snapshot())

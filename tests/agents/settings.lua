@@ -47,7 +47,10 @@ return {
     },
   },
   codex = {
-    upgrade = { args = { "-c", "model=gpt-5.6-sol", "-c", "model_providers.mock.name=OpenAI" }, dialog = "Try new model" },
+    upgrade = {
+      args = { "-c", "model=gpt-5.5", "-c", "model_providers.mock.name=OpenAI" },
+      dialog = "Try new model",
+    },
     inline = { args = { "--no-alt-screen" } },
     bare = codex("[tui]\nanimations = false\nshow_tooltips = false\nstatus_line = []\nterminal_title = []\n"),
     vim = vim_mode(codex("[tui]\nvim_mode_default = true\n")),

@@ -289,7 +289,8 @@ describe("a user's own agent", function()
         cmd = ...,
         screen = { boxes = { { prompt = "(" } }, reply = "^●" },
         link = { connect = raise },
-        reads = { "AGENTS.md" }, reads_too = raise, overrides = raise, mention = raise, channel = raise,
+        reads = { "AGENTS.md" }, reads_too = raise, mention = raise, channel = raise,
+        overrides = function() return { screen = { boxes = { { prompt = "[z-a]" } } } } end,
         denied = function() return "*.pem" end,
       } } })
     ]],

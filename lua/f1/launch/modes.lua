@@ -14,7 +14,7 @@ local M = {}
 local function new_hold(launch)
   local session, agent = launch.session, launch.session.agent
   ---@type f1.Hold
-  local hold = { root = launch.call.dir, settings = session.settings }
+  local hold = { root = launch.call.dir, settings = session.settings, reads_limit = agent.reads_limit }
   if session.backend then
     hold.reads = {} -- a running agent has read its instruction files, so the prompt is its only pointer
   elseif agent.reads_too then
@@ -208,6 +208,11 @@ end
 local function memory(launch, spawn)
   local session, hold = launch.session, new_hold(launch)
   session:set_stage("starting", "map")
+  if session.agent.tool_limit == 0 then
+    instructions.put_on_channel(launch, "", instructions.map(launch))
+  elseif vim.deep_equal(session.agent.reads, {}) then
+    hold.reads = { "AGENTS.md" } -- This mode is the user asking for a block.
+  end
   local prepared = files.prepare(hold, session.record.agent)
   if instructions.is_large(launch) and not (launch.has_task or session.agent.skips_ignored) then
     spawn()

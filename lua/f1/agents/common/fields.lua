@@ -124,6 +124,28 @@ function M.merge(base, changes, name)
   return agent
 end
 
+---@param value any
+---@param schema table
+---@return boolean fits where `false` takes a field away
+local function fits(value, schema)
+  if value == false or schema[1] then
+    return value == false or not not schema[2](value)
+  end
+  return type(value) == "table"
+    and vim.iter(pairs(value)):all(function(key, item)
+      local inner = schema[key] or schema["*"]
+      return inner ~= nil and fits(item, inner)
+    end)
+end
+
+---@type f1.Check
+local FIELDS = {
+  "a table of valid fields",
+  function(value)
+    return fits(value, M.SCHEMA)
+  end,
+}
+
 -- What each function must return unless it returns nil, and what F1 goes on with when it fails.
 -- `channel` and `link.connect` are not here, because raising is how they decline.
 local RESULTS = {
@@ -131,7 +153,7 @@ local RESULTS = {
   -- Rules that can't be read may forbid anything.
   { { "denied" }, STRINGS, { "*" } },
   { { "mention" }, STRING },
-  { { "overrides" }, checks.a("table"), {} },
+  { { "overrides" }, FIELDS, {} },
   { { "link", "read" }, checks.a("table") },
   { { "link", "reply" }, checks.a("table") },
   { { "link", "is_off" }, STRING },
