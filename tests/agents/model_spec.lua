@@ -67,7 +67,7 @@ for _, name in ipairs(real.NAMES) do
       for _, path in ipairs(OWN_FILES) do
         (path:match("^~") and home or own)[path:gsub("^~/", "")] = "OWN_" .. path:gsub("%W", "_") .. "\n"
       end
-      local nvim = real.start(name, { files = large_project(own), setting = { home = home } })
+      local nvim = real.start(name, { files = large_project(own), setting = { home = home }, env = real.NO_NPM_WAIT })
       real.launch(nvim, name, "mode=off", name == "codex" and { "--no-daemon" } or nil)
       local expected = markers(real.say(nvim, "without F1"))
       assert.is_true(#expected > 0)

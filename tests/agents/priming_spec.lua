@@ -222,7 +222,7 @@ for _, name in ipairs(real.NAMES) do
     end)
 
     it("#resume in direct mode gives the rules to a conversation that began without them", function()
-      local nvim = real.start(name)
+      local nvim = real.start(name, { env = real.NO_NPM_WAIT })
       nvim:cmd("F1 " .. name .. " mode=off" .. (name == "codex" and " -- --no-daemon" or ""))
       real.turn(nvim, "first question")
       wait_saved(nvim, "Mock answer")

@@ -10,6 +10,8 @@ M.MAP = "addToCart"
 M.BLOCK = "Project context (F1 Smart + Skills)"
 -- The CLIs take a while to start when the machine is busy.
 M.PATIENCE_MS = 90000
+-- Offline and without F1, OpenCode is still retrying npm when a test ends it, and the next launch waits for its lock.
+M.NO_NPM_WAIT = { npm_config_fetch_retries = "0" }
 
 local HERE = editor.PLUGIN .. "/tests/agents"
 local PYTHON = vim.trim(vim.fn.system({ "python3", "-c", "import sys; print(sys.executable)" }))

@@ -56,7 +56,7 @@ local function record(name, variant, width)
     save("ready")
   end
   if name ~= "aider" and (not variant or variant == "reader" or variant == "mini") then
-    submit("RUN: touch made.txt")
+    submit("RUN: echo made > made.txt")
     vim.wait(4000)
     settle()
     if not files.read(nvim.root .. "/made.txt") then

@@ -177,6 +177,17 @@ describe("an unknown agent's turn", function()
   end)
 end)
 
+describe("a line before the agent has taken the terminal", function()
+  it("is waited out, unless it is a question", function()
+    for line, expected in pairs({ ["Unpacking the package"] = "starting", ["Ok to proceed? (y/n)"] = "blocked" }) do
+      local watch = state.new(agents.copilot.screen, 0)
+      watch:update({ line }, "", 0, false)
+      watch:update({ line }, "", 8000, false)
+      assert.equal(expected, watch.activity)
+    end
+  end)
+end)
+
 describe("a resumed gemini", function()
   it("takes input once its history shows", function()
     local watch = state.new(agents.gemini.screen, 0, true)

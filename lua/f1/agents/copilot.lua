@@ -1,3 +1,4 @@
+-- Copilot has no `mention`, because a pasted one gives its model nothing of the file.
 local deny = require("f1.agents.common.deny")
 local edits = require("f1.agents.common.edits")
 local invocation = require("f1.agents.common.invocation")
@@ -109,9 +110,6 @@ return {
     -- Its dialog doesn't show while a hook waits.
     keys = { shows = "Do you want to", accept = "1", reject = "\27" },
   },
-  mention = function(path, first, last)
-    return not path:find('[%s"#]') and (first and ("@%s:%d-%d"):format(path, first, last) or "@" .. path) or nil
-  end,
   denied = function(call)
     return deny.options(call, { "--deny-tool" })
   end,

@@ -74,8 +74,8 @@ local function find_form(rows, form)
   if not (first and below) then
     return nil
   end
-  -- A sidebar may stand beside the box, so its rows end where its bottom edge does.
-  local edge = form.bottom and not form.gap and match(rows[below], form.bottom .. "(.*[─▀])?")
+  -- A sidebar may stand beside the box, so its rows end where its bottom edge does, if that is a line.
+  local edge = form.bottom and match(rows[below], ".*[─▀]")
   local width = edge and vim.fn.strchars(rows[below]:sub(1, edge))
   local texts = {}
   for index = first, below - 1 do

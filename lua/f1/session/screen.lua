@@ -31,6 +31,7 @@ local ASKS_SECRET = [[\c<(enter|paste|type)>.*<(key|token|code|password)>]]
 ---@return boolean
 local function shows_dialog(rows)
   local menu = last_row(rows, "^" .. CURSOR .. [[\s*\d+[.)] ]]) and last_row(rows, [[^\d+[.)] ]])
+  menu = menu or (last_row(rows, [[^\d+ \(●\) ]]) and last_row(rows, [[^\d+ \(○\) ]]))
   local keyed = last_row(rows, KEYED_CHOICE)
   menu = menu or (keyed and match(rows[keyed - 1] or "", KEYED_CHOICE))
   return (menu or match(table.concat(rows, " "), KEY_HINT)) ~= nil

@@ -13,6 +13,7 @@ local STILL = {
   no_history = 5000, -- a resumed conversation has nothing to show
   question_asked = 700, -- an unknown agent's question is for the user, and no part of a reply under way
   asks_something = 3000, -- a screen with no input box wants the user
+  done_loading = 20000, -- so does a line that was printed before the agent took the terminal
 }
 -- The longest that a key takes to show in the input box.
 M.KEY_ECHO_MS = 500
@@ -230,7 +231,8 @@ function State:decide(now)
     local quick = status or (reading.box and self.shown ~= "working")
     return after("idle", (quick and STILL.prompt_waits or STILL.input_waits) - still)
   elseif not reading.box then
-    local activity, remaining = after("blocked", STILL.asks_something - still)
+    local is_loading = self.takes_paste == false and not self.had_paste and not screen.read(nil, self.rows).dialog
+    local activity, remaining = after("blocked", (is_loading and STILL.done_loading or STILL.asks_something) - still)
     return activity, remaining and math.min(remaining, STILL.prompt_waits)
   elseif self.looks.awaits_status and not status then
     return after("idle", self.started_at + STATUS_PATIENCE - now)
