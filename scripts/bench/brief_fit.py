@@ -18,8 +18,10 @@ import score_brief
 HERE = Path(__file__).resolve().parent
 WEIGHTS = HERE.parent.parent / "src/brief/weights.json"
 # The signals of a definition start with its file's, and end with its ties to other definitions.
-FILE_SIGNALS, LAST_SIGNALS = 53, 16
+FILE_SIGNALS, LAST_SIGNALS = 43, 16
 TASKS_PER_REPO, NEURONS, NETWORKS = 120, 8, 3
+# Real issues are scarce, so each task from a file counts this many times.
+ISSUE_WEIGHT = 3
 BATCH, EPOCHS, RATE, DECAY = 32, 12, 0.01, 0.012
 
 
@@ -163,9 +165,13 @@ def write(model):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sets", nargs="+", metavar="SET")
-    sets = [score_brief.load(it, TASKS_PER_REPO) for it in parser.parse_args().sets]
+    arguments = parser.parse_args().sets
+    sets = [score_brief.load(it, TASKS_PER_REPO) for it in arguments]
     program = build()
-    write(fit([it for _, source, tasks in sets for it in examples(program, source, tasks)]))
+    found = []
+    for argument, (_, source, tasks) in zip(arguments, sets, strict=True):
+        found += list(examples(program, source, tasks)) * (ISSUE_WEIGHT if "=" in argument else 1)
+    write(fit(found))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 //! Answers requests for `brief_fit.py`, from one index that it holds.
 //!
-//! Each line of input is a request as a JSON string. Each line of output has its brief, whether a
-//! prompt would have got it, and the signals of the definitions that were ranked.
+//! Each line of input is a JSON list of a verb and a request. The answer to `signals` has those of the
+//! definitions that were ranked; to `find`, the brief; to `prompt`, the brief or null.
 
 use std::io;
 use std::path::PathBuf;

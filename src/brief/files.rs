@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::model::{MODEL, flag};
 use super::past::{PAST_SIGNALS, Past};
 use super::pointers::Pointers;
-use super::query::{CHANNELS, CODE, IN_NAMES, Query, REPEATED, WORD};
+use super::query::{CHANNELS, CODE, Query, WORD};
 use super::view::View;
 use crate::index::labels::{DEFINED, FILE_NAME, FOLDER, IN_NAME};
 use crate::index::languages::lists;
@@ -58,12 +58,13 @@ struct Found {
     labels: u8,
 }
 
-pub fn rank(view: &View, query: &Query, pointers: &Pointers, past: &Past) -> (Worth, Vec<Ranked>) {
+pub fn rank(view: &View, query: &Query, pointers: &Pointers) -> (Worth, Vec<Ranked>) {
     let is_searched =
         |(file, source): &(usize, &Source)| source.is_worth_searching() || pointers.insists_on(*file);
     let searched = view.sources.par_iter().map(|it| &**it).enumerate().filter(is_searched);
     let found: Vec<_> = searched.map(|(file, source)| (file, find(source, query))).collect();
-    let worth = Worth::new(query, &found, past);
+    let past = Past::new(&view.history, query);
+    let worth = Worth::new(query, &found, &past);
     let lengths = found.iter().map(|(_, (length, _))| *length as f32);
     let mean_length = lengths.sum::<f32>() / found.len().max(1) as f32 + 1.0;
 
@@ -155,10 +156,7 @@ pub fn is_log(source: &Source) -> bool {
 impl Worth {
     fn new(query: &Query, found: &[(usize, (u32, Vec<Found>))], past: &Past) -> Self {
         let (mut files, mut definers) = (vec![0; query.terms.len()], vec![0; query.terms.len()]);
-        let (mut in_names, mut repeated) = (files.clone(), files.clone());
         for it in found.iter().flat_map(|(_, (_, found))| found) {
-            in_names[it.term as usize] += u32::from(it.labels != 0);
-            repeated[it.term as usize] += u32::from(it.lines > 2);
             files[it.term as usize] += 1;
             definers[it.term as usize] += u32::from(it.labels & DEFINED != 0);
         }
@@ -166,10 +164,6 @@ impl Worth {
         let count = found.len() as f32 + 20.0;
         let weigh = |(term, weights): (usize, &[f32; CHANNELS])| {
             let rarity = if files[term] == 0 { 0.0 } else { (count / (files[term] as f32 + 0.5)).ln() + 0.3 };
-            let share = |counts: &[u32]| (counts[term] as f32 / (files[term] as f32 + 1.0)).sqrt();
-            let mut weights = *weights;
-            weights[IN_NAMES] = weights[WORD] * 2.0 * share(&in_names);
-            weights[REPEATED] = weights[WORD] * 2.0 * share(&repeated).powi(2);
             weights.map(|weight| weight * rarity * past.novelty(term))
         };
         let mut weights: Vec<_> = query.weights.iter().enumerate().map(weigh).collect();

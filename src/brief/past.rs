@@ -1,34 +1,9 @@
-//! How a request compares with the subjects of past commits, and so with the code that they changed.
+//! How a request compares with the subjects of past commits, and so with the files that they changed.
 
 use super::query::{Query, WORD};
 use crate::index::history::{Commit, History};
-use crate::index::hunks::{self, Hunk};
 
 pub const PAST_SIGNALS: usize = 8;
-/// A commit of more hunks in one file is a sweep, and says little about any line.
-const MAX_HUNKS: usize = 100;
-
-/// What the latest commits say of one line.
-#[derive(Clone, Copy, Default)]
-pub struct Touch {
-    /// 1 if the last commit changed it, and less for older ones.
-    pub recency: f32,
-    /// How like the request the subject of a commit that changed it is.
-    pub likeness: f32,
-    /// A bit for each of the file's latest commits that changed it.
-    pub commits: u32,
-}
-
-impl Touch {
-    pub fn and(self, other: Self) -> Self {
-        let (recency, likeness) = (self.recency.max(other.recency), self.likeness.max(other.likeness));
-        Self { recency, likeness, commits: self.commits | other.commits }
-    }
-
-    pub fn signals(self) -> [f32; 3] {
-        [self.recency, self.likeness.sqrt(), (self.commits.count_ones() as f32).ln_1p()]
-    }
-}
 
 pub struct Past<'a> {
     history: &'a History,
@@ -83,24 +58,5 @@ impl<'a> Past<'a> {
         let (churn, count) = (self.history.churn_of(ages).ln_1p(), (ages.len() as f32).ln_1p() / 3.0);
         let youth = 1.0 / (1.0 + ages[ages.len() - 1] as f32 / 30.0);
         [best, sum.sqrt(), recent.sqrt(), shares.sqrt(), last, churn, count, youth]
-    }
-
-    /// For each line of the file at `path`, from 0 up to `lines`.
-    pub fn touches(&self, path: &str, lines: u32) -> Vec<Touch> {
-        let hunks = |&age: &usize| {
-            let (_, hunks) = self.history.commits[age].hunks.as_ref()?.iter().find(|(it, _)| it == path)?;
-            (hunks.len() <= MAX_HUNKS).then_some((age, &hunks[..]))
-        };
-        let ages = self.history.changes().get(path).into_iter().flatten();
-        let (ages, commits): (Vec<usize>, Vec<&[Hunk]>) = ages.filter_map(hunks).take(32).unzip();
-        let mut touches = vec![Touch::default(); lines as usize + 1];
-        for (place, (age, runs)) in ages.into_iter().zip(hunks::today(&commits)).enumerate() {
-            let recency = self.history.commits[age].focus() / (1.0 + age as f32 / 8.0);
-            let touch = Touch { recency, likeness: self.likeness[age].0, commits: 1 << place };
-            for line in runs.into_iter().flat_map(|run| *run.start()..=lines.min(*run.end())) {
-                touches[line as usize] = touches[line as usize].and(touch);
-            }
-        }
-        touches
     }
 }

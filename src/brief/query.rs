@@ -6,7 +6,7 @@ use super::vocabulary;
 use crate::index::terms::{Term, each_identifier, each_part, is_unspaced, term};
 
 /// The ways in which a request can hold a term. The ranking weighs each on its own.
-pub const CHANNELS: usize = 8;
+pub const CHANNELS: usize = 6;
 /// Any word, those of the first line counting most.
 pub const WORD: usize = 0;
 const TITLE: usize = 1;
@@ -18,10 +18,6 @@ pub const JOINED: usize = 3;
 const SHORTENED: usize = 4;
 /// What comes before the colon in "router: keep the query".
 const TOPIC: usize = 5;
-/// A word again, as far as the project has it in names, or several times in a file. "Properly" is as rare
-/// in code as any subject, but does neither. These two are filled in once the project has been searched.
-pub const IN_NAMES: usize = 6;
-pub const REPEATED: usize = 7;
 
 /// Bounds the time of a search, however long the request is.
 const MAX_TERMS: usize = 600;

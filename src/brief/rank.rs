@@ -8,7 +8,6 @@ use rayon::prelude::*;
 
 use super::files::{self, Class, Ranked, Worth};
 use super::model::{MODEL, flag};
-use super::past::Past;
 use super::pointers::{Pointers, Spot};
 use super::query::Query;
 use super::signals::{self, Studied};
@@ -45,14 +44,13 @@ pub struct Candidate {
 impl<'a> Ranking<'a> {
     pub fn new(view: &'a View, query: &Query, pointers: &Pointers) -> Result<Self> {
         view.study(pointers.named.iter().copied().chain(pointers.current))?;
-        let past = Past::new(&view.history, query);
-        let (worth, ranked) = files::rank(view, query, pointers, &past);
+        let (worth, ranked) = files::rank(view, query, pointers);
         // Parsing a test takes longer than all the rest, so it is done only if the test may be the answer.
         let is_needed = |it: &Ranked| it.has_rare_name || query.says(TESTS) || pointers.insists_on(it.file);
         view.study(ranked.iter().filter(|it| is_needed(it)).map(|it| it.file))?;
         let study = |it: &Ranked| {
             let source = &*view.sources[it.file];
-            signals::study(source, it, source.is_worth_parsing() || is_needed(it), query, &worth, &past)
+            signals::study(source, it, source.is_worth_parsing() || is_needed(it), query, &worth)
         };
         let (files, signals): (Vec<_>, Vec<_>) = ranked.par_iter().filter_map(study).unzip();
 

@@ -2,7 +2,6 @@
 
 use super::files::{Class, FILE_SIGNALS, Ranked, Worth, add};
 use super::model::flag;
-use super::past::{Past, Touch};
 use super::query::{CHANNELS, CODE, JOINED, Query, WORD};
 use super::units::{Unit, Units};
 use crate::index::source::Source;
@@ -29,7 +28,6 @@ pub struct Studied<'a> {
     /// For each line, from 0, the worth of the request's terms on it. A term that is all over the file
     /// counts less.
     pub heat: Vec<f32>,
-    pub touches: Vec<Touch>,
 }
 
 /// What the request's terms add up to in one unit.
@@ -46,7 +44,6 @@ struct Tally {
     in_code: f32,
     rarest: f32,
     hot_lines: f32,
-    touch: Touch,
     /// The terms in its first lines, where its parameters and its summary are.
     in_head: f32,
 }
@@ -58,13 +55,11 @@ pub fn study<'a>(
     is_parsed: bool,
     query: &Query,
     worth: &Worth,
-    past: &Past,
 ) -> Option<(Studied<'a>, Vec<Vec<f32>>)> {
     let words = source.words()?;
     let units = Units::new(&if is_parsed { source.outline().symbols } else { Vec::new() }, &words);
     let heat = vec![0.0; words.line_count() as usize + 1];
-    let touches = past.touches(&source.file.path, words.line_count());
-    let mut file = Studied { file: ranked.file, source, class: ranked.class, words, units, heat, touches };
+    let mut file = Studied { file: ranked.file, source, class: ranked.class, words, units, heat };
     let (tallies, by_line) = tally(&mut file, query, worth);
 
     let best_text = tallies.iter().map(|it| it.matches[TEXT * CHANNELS + WORD]).fold(0.01, f32::max);
@@ -109,7 +104,7 @@ pub fn study<'a>(
                 .sqrt(),
         ];
         let mut signals = Vec::with_capacity(FILE_SIGNALS + MATCHES + 64);
-        for part in [&ranked.signals[..], &tally.matches, &naming, &own, &tally.touch.signals()] {
+        for part in [&ranked.signals[..], &tally.matches, &naming, &own] {
             signals.extend_from_slice(part);
         }
         signals
@@ -125,11 +120,10 @@ pub fn code_named(signals: &[f32]) -> f32 {
 
 /// Also fills in the file's heat, and gives the plain worth of the terms on each line.
 fn tally(file: &mut Studied, query: &Query, worth: &Worth) -> (Vec<Tally>, Vec<f32>) {
-    let Studied { words, units, heat, touches, .. } = file;
+    let Studied { words, units, heat, .. } = file;
     let (mut tallies, mut by_line) = (vec![Tally::default(); units.all.len()], heat.clone());
     for line in 1..=words.line_count() {
         if let Some(place) = units.at(line) {
-            tallies[place].touch = tallies[place].touch.and(touches[line as usize]);
             tallies[place].size += words.width(line) as f32;
             tallies[place].comments += flag(words.is_comment(line)) * words.width(line) as f32;
         }

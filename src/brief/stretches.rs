@@ -2,7 +2,6 @@
 //! definition a request is likely to lead.
 
 use super::model::{MODEL, flag};
-use super::past::Touch;
 use super::pointers::Spot;
 use super::signals::Studied;
 
@@ -65,7 +64,7 @@ fn cut(file: &Studied, body: &[u32], spots: &[Spot]) -> Vec<Stretch> {
             |step: isize| place.checked_add_signed(step).and_then(|it| heats.get(it)).map_or(0.0, |it| *it);
         let is_code = |line: &&u32| file.words.width(**line) > 0 && !file.words.is_comment(**line);
         let code = lines.iter().filter(is_code).count() as f32;
-        let mut signals = vec![
+        let signals = vec![
             heat(0).sqrt(),
             heat(0) / hottest,
             lines.iter().map(line_heat).fold(0.0, f32::max),
@@ -79,13 +78,6 @@ fn cut(file: &Studied, body: &[u32], spots: &[Spot]) -> Vec<Stretch> {
             flag(place + 1 == parts.len()),
             place as f32 / parts.len() as f32,
         ];
-        signals.extend(
-            lines
-                .iter()
-                .map(|line| file.touches[*line as usize])
-                .fold(Touch::default(), Touch::and)
-                .signals(),
-        );
         let is_near = |spot: &Spot| {
             let near = spot.lines.start().saturating_sub(NEAR)..=spot.lines.end().saturating_add(NEAR);
             spot.file == file.file && lines.iter().any(|line| near.contains(line))

@@ -7,16 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::deadline::{Deadline, Step};
 use super::file::read_text;
-use super::hunks::{self, Hunks};
 use super::terms::{Term, each_term};
 use crate::base::git::Git;
 use crate::base::process::TimedOut;
 
 /// How many commits count towards the churn.
 pub const RECENT: usize = 500;
-/// A history that is deeper has the hunks of this many commits, if they change few files.
-const WITH_HUNKS: usize = 60;
-const FEW_FILES: usize = 10;
 /// A commit counts half when it is this many commits old, and half when it changes this many files.
 const HALF_AGE: f32 = 60.0;
 const HALF_SWEEP: f32 = 10.0;
@@ -45,15 +41,13 @@ pub struct Commit {
     pub paths: Vec<String>,
     /// From and to.
     renames: Vec<(String, String)>,
-    /// Known only for the latest commits, and not for sweeps.
-    pub hunks: Option<Hunks>,
 }
 
 impl History {
     /// The last `depth` commits at `position`. Git is asked only about those that `old` lacks.
     pub fn read(git: &Git, position: String, depth: usize, old: &Self, deadline: &Deadline) -> Option<Self> {
         let count = format!("--max-count={depth}");
-        let mut commits = if old.commits.is_empty() || cut(&old.position) != cut(&position) {
+        let commits = if old.commits.is_empty() || cut(&old.position) != cut(&position) {
             log(git, &[&count, "--no-merges", "HEAD"], "", deadline)?
         } else {
             let ids = ask(git, &["rev-list", &count, "--no-merges", "HEAD", "--"], "", deadline)?;
@@ -68,9 +62,6 @@ impl History {
             known.extend(new.iter().map(|it| (&*it.id, it)));
             ids.lines().filter_map(|id| known.get(id).copied().cloned()).collect()
         };
-        if depth > RECENT {
-            add_hunks(git, &mut commits, deadline)?;
-        }
         Some(Self { position, depth, commits, changes: OnceLock::new() })
     }
 
@@ -138,27 +129,10 @@ fn log(git: &Git, which: &[&str], input: &str, deadline: &Deadline) -> Option<Ve
     Some(log.split('\x01').filter_map(commit).collect())
 }
 
-/// `None` if the call was cancelled or ran out of time.
-fn add_hunks(git: &Git, commits: &mut [Commit], deadline: &Deadline) -> Option<()> {
-    let (latest, older) = commits.split_at_mut(WITH_HUNKS.min(commits.len()));
-    older.iter_mut().for_each(|it| it.hunks = None);
-    let lacking: Vec<_> =
-        latest.iter_mut().filter(|it| it.hunks.is_none() && it.paths.len() <= FEW_FILES).collect();
-    let ids: String = lacking.iter().flat_map(|it| [&it.id, "\n"]).collect();
-    // A partial clone lacks the blobs, and is not asked again.
-    let log = if ids.is_empty() { None } else { ask(git, &hunks::ARGUMENTS, &ids, deadline) };
-    let mut found = hunks::parse(log.as_deref().unwrap_or_default());
-    for commit in lacking {
-        commit.hunks = Some(found.remove(commit.id.as_str()).unwrap_or_default());
-    }
-    (log.is_some() || !deadline.passed(Step::History)).then_some(())
-}
-
 fn commit(record: &str) -> Option<Commit> {
     let mut fields = record.split('\0').map(|it| it.trim_start_matches('\n')).filter(|it| !it.is_empty());
     let (id, subject) = fields.next()?.split_once(' ')?;
-    let mut commit =
-        Commit { id: id.into(), terms: Vec::new(), paths: Vec::new(), renames: Vec::new(), hunks: None };
+    let mut commit = Commit { id: id.into(), terms: Vec::new(), paths: Vec::new(), renames: Vec::new() };
     each_term(subject, |term| commit.terms.push(term));
     commit.terms.sort_unstable();
     commit.terms.dedup();

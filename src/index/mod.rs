@@ -12,7 +12,6 @@ pub mod entry;
 pub mod file;
 pub mod graph;
 pub mod history;
-pub mod hunks;
 pub mod labels;
 pub mod languages;
 mod layer;
