@@ -1,7 +1,7 @@
 //! Answers "how does A reach B?" with the shortest chain of calls between the two.
 //!
 //! Calls are followed by name. A name with several definitions leads to the one in the caller's file, or
-//! to those whose owner or module that file mentions.
+//! to those whose type or module that file mentions.
 
 use std::fmt::Write;
 
@@ -54,7 +54,12 @@ pub fn chain<'a>(view: &'a View, query: &Query) -> Vec<Step<'a>> {
         let all: Vec<_> = found.iter().filter(|it| it.unit.name == name).cloned().collect();
         let is_meant = |it: &&Definition| query.qualified.contains(&(term(it.unit.owner), term(name)));
         let meant: Vec<_> = all.iter().filter(is_meant).cloned().collect();
-        if meant.is_empty() { all } else { meant }
+        let mut named = if meant.is_empty() { all } else { meant };
+        // The `main` of an example is not the program's.
+        let role = |it: &Definition| view.sources[it.file].role();
+        let best = named.iter().map(role).min();
+        named.retain(|it| Some(role(it)) == best);
+        named
     };
     let mut texts = Texts::new(view);
     for (a, b) in [(0, 1), (0, 2), (1, 2)].into_iter().filter_map(|(a, b)| Some((ends.get(a)?, ends.get(b)?)))
@@ -142,15 +147,20 @@ fn called(view: &View, caller: &Definition, ends: &[Definition], texts: &mut Tex
 }
 
 fn resolve<'d, 'a>(view: &View, file: usize, namesakes: &'d [Definition<'a>]) -> Vec<&'d Definition<'a>> {
+    let mentions = |name: &str| {
+        let mut is_found = false;
+        view.sources[file].words().inspect(|words| words.find(&[term(name)], |_, _| is_found = true));
+        is_found
+    };
+    // A member is reached through its type, and anything else through its module.
     let is_mentioned = |it: &&Definition| {
         let path = &view.sources[it.file].file;
-        let module = path.name().split('.').next().unwrap_or_default();
-        let mut hints =
-            [it.unit.owner, module, path.folder().rsplit('/').next().unwrap_or_default()].map(term);
-        hints.sort_unstable();
-        let mut is_found = false;
-        view.sources[file].words().inspect(|words| words.find(&hints, |_, _| is_found = true));
-        is_found
+        let modules = [path.name().split('.').next(), path.folder().rsplit('/').next()];
+        if it.unit.owner.is_empty() {
+            modules.into_iter().flatten().any(mentions)
+        } else {
+            mentions(it.unit.owner)
+        }
     };
     let at_home: Vec<_> = namesakes.iter().filter(|it| it.file == file).collect();
     let found = match namesakes {

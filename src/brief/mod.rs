@@ -122,6 +122,15 @@ pub fn readable(
     Ok(paths)
 }
 
+/// Whether `deny` covers any file in a programming language. This waits for no parsing.
+pub fn denies_source(index: &Index, deny: &[String], cancel: &Cancel) -> Result<bool> {
+    let deny = Deny::new(deny);
+    workers::run(Priority::Normal, || {
+        let snapshot = index.refresh(&Deadline::new(None, cancel));
+        snapshot.sources.par_iter().any(|it| it.language().is_some() && deny.covers(&it.file))
+    })
+}
+
 /// What the weights are fitted to, for `scripts/bench/brief_fit.py`.
 pub fn finalists(index: &Index, query: &str, cancel: &Cancel) -> Result<Vec<Finalist>> {
     with_view(index, &[], cancel, |view| {

@@ -44,13 +44,15 @@ struct Piece {
     density: f32,
 }
 
+/// By its number, the text of each line and the place of its candidate.
+type Chosen = BTreeMap<u32, (String, usize)>;
+
 /// The lines that are chosen.
 pub struct Packed<'a> {
     ranking: &'a Ranking<'a>,
     room: usize,
-    /// By the place of the file in the ranking, in the order in which they were first chosen. Each line
-    /// has its text and its candidate.
-    files: Vec<(usize, BTreeMap<u32, (String, usize)>)>,
+    /// By the place of the file in the ranking, in the order in which they were first chosen.
+    files: Vec<(usize, Chosen)>,
 }
 
 impl<'a> Packed<'a> {

@@ -137,7 +137,7 @@ fn prior(file: &Studied, place: usize, code_named: f32, wishes: &Wishes, pointer
         Class::Document => {
             unless(wishes.documents || is_named, -5.5) - 2.0 * flag(files::is_log(file.source))
         }
-        Class::Config => unless(wishes.config || is_named, -2.5 + relief) - 0.7,
+        Class::Config => unless(wishes.config || is_named || code_named > 0.6, -2.5 + relief) - 0.7,
         _ if unit.kind.is_some() => 0.0,
         _ if file.source.is_worth_parsing() || file.source.role() == Role::Vendored => -2.5 + relief,
         _ => -0.5,

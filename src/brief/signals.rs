@@ -113,9 +113,10 @@ pub fn study<'a>(
     Some((file, signals))
 }
 
-/// How much of what the request writes as code is in the unit with these `signals`.
+/// How much of what the request names, as code or in words, is in the unit with these `signals`.
 pub fn code_named(signals: &[f32]) -> f32 {
-    signals[FILE_SIGNALS + ANYWHERE * CHANNELS + CODE]
+    let anywhere = &signals[FILE_SIGNALS + ANYWHERE * CHANNELS..];
+    anywhere[CODE].max(anywhere[JOINED])
 }
 
 /// Also fills in the file's heat, and gives the plain worth of the terms on each line.

@@ -103,6 +103,9 @@ impl LuaUserData for Held {
         methods.add_method("readable", |_, this, (Texts(paths), Texts(deny))| {
             this.task(move |index, cancel| brief::readable(index, paths, &deny, cancel))
         });
+        methods.add_method("denies_source", |_, this, Texts(deny)| {
+            this.task(move |index, cancel| brief::denies_source(index, &deny, cancel))
+        });
         // Freeing a large index takes longer than the editor may be held.
         methods.add_method_mut("release", |_, this, ()| {
             let index = this.0.take();

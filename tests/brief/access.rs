@@ -86,3 +86,11 @@ fn nothing_is_read_through_a_link() {
     std::os::unix::fs::symlink("../outside/a.py", project.root.join("b.py")).unwrap();
     assert!(project.find("classified in b.py:1 or lib/a.py:1").hits.is_empty());
 }
+
+#[test]
+fn a_denied_source_file_is_told_from_a_denied_setting() {
+    let (shop, _) = guarded();
+    let denies =
+        |pattern: &str| brief::denies_source(&shop.index(), &[pattern.into()], &Cancel::default()).unwrap();
+    assert_eq!(["private/", ".env*", "*.yaml", "nowhere/"].map(denies), [true, false, false, false]);
+}

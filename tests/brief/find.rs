@@ -166,3 +166,12 @@ fn a_request_that_matches_nothing_says_so() {
         assert_has(&brief.text, &["Nothing"]);
     }
 }
+
+#[test]
+fn a_chain_starts_in_the_program_and_not_in_an_example() {
+    let project = Project::new(&[
+        ("examples/demo.py", "def main():\n    save_all()\n"),
+        ("app.py", "def main():\n    serve()\ndef serve():\n    save_all()\ndef save_all():\n    pass\n"),
+    ]);
+    assert_has(&project.find("how does main reach save_all?").text, &["Calls: main → serve → save_all\n"]);
+}

@@ -274,6 +274,15 @@ function M.readable(root, settings, options)
   return call(root, settings, nil, "readable", options.paths, options.deny)
 end
 
+---Whether the patterns cover any file in a programming language.
+---@param root string
+---@param settings f1.Settings
+---@param deny string[]?
+---@return boolean
+function M.denies_source(root, settings, deny)
+  return #(deny or {}) > 0 and call(root, settings, nil, "denies_source", deny)
+end
+
 ---`text` with its credentials hidden.
 ---@param text string
 ---@param path? string the file that it is from, which tells code from config
