@@ -4,10 +4,10 @@ local files = require("support.files")
 local real = require("agents.real")
 
 local ENV = { SANDBOXED = "1", AGENT_BIN = vim.env.AGENT_BIN, AGENT_STAGE = "trusted" }
--- What lets each CLI run a command without asking.
+-- What lets each CLI run a command. Codex still asks.
 local UNASKED = {
   claude = "--allowedTools=Bash",
-  codex = "-s danger-full-access -a never",
+  codex = "-a on-request",
   opencode = "",
   gemini = "--yolo",
   copilot = "--allow-all-tools",
@@ -51,8 +51,20 @@ local function wait_idle(nvim)
   end, real.PATIENCE_MS)
 end
 
-local function turn(nvim, message)
+local function say(nvim, message)
   local text = real.say(nvim, message)
+  if nvim:session().agent == "codex" and message:find("^RUN") then
+    nvim:wait_screen("Would you like to run")
+    nvim:wait("the approval", function()
+      vim.wait(1000)
+      return not nvim:screen():find("Would you like to run") or nvim:press("y")
+    end)
+  end
+  return text
+end
+
+local function turn(nvim, message)
+  local text = say(nvim, message)
   wait_idle(nvim)
   return text
 end
@@ -76,6 +88,9 @@ for _, name in ipairs(real.NAMES) do
       wait_idle(nvim)
       launch(nvim, ("new %s name=second"):format(name))
       turn(nvim, "another matter")
+      nvim:wait("its record", function()
+        return nvim:records()[1].request == "another matter"
+      end)
       nvim:kill()
 
       nvim = another(nvim)
@@ -92,7 +107,7 @@ for _, name in ipairs(real.NAMES) do
       local nvim = real.start(name, { setup = { persist = true } })
       launch(nvim, ("%s -- %s"):format(name, UNASKED[name]))
       real.assert_has(real.text(nvim), real.RULES, real.MAP)
-      real.say(nvim, "RUN: until test -e .git/go; do sleep 0.1; done; echo late > late.txt")
+      say(nvim, "RUN: until test -e .git/go; do sleep 0.1; done; echo late > late.txt")
       nvim:wait_state("working")
       local asked = #real.requests(nvim)
       nvim:kill()

@@ -222,6 +222,33 @@ describe("with persist, an agent", function()
     end
   end)
 
+  it("is there once, and within reach, wherever in its launch Neovim is killed", function()
+    math.randomseed(tonumber(vim.env.F1_SEED or "") or 15)
+    start()
+    local before = nvim:snapshot()
+    local function running()
+      return #vim.tbl_filter(function(entry)
+        return files.is_running(entry.pid)
+      end, nvim:logged("start"))
+    end
+    for _ = 1, tonumber(vim.env.F1_KILL_ROUNDS or "") or 6 do
+      nvim:setup({ persist = true })
+      vim.rpcnotify(nvim.job, "nvim_command", "F1 claude mode=memory")
+      vim.uv.sleep(math.random(0, 300))
+      nvim:kill()
+      another():cmd("F1 claude mode=memory")
+      nvim:wait_state("idle")
+      nvim:wait("one agent", function()
+        return running() == 1
+      end)
+      nvim:cmd("F1 stop")
+      nvim:wait("no agent", function()
+        return running() == 0
+      end)
+      nvim:wait_restored(before)
+    end
+  end)
+
   for problem, script in vim.spairs({ ["is not on PATH"] = false, ["failed (no luck)"] = "echo no luck >&2; exit 1" }) do
     it("starts all the same when tmux " .. problem, function()
       start()
@@ -245,4 +272,6 @@ describe("with persist, an agent", function()
 end)
 
 editor.again_in_tmux("tests/spec/terminal_spec.lua", { "ends an agent", "ends it too" })
-editor.again_in_tmux("tests/spec/priming_spec.lua")
+for _, name in ipairs({ "priming", "link", "send" }) do
+  editor.again_in_tmux(("tests/spec/%s_spec.lua"):format(name))
+end

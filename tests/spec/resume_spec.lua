@@ -100,6 +100,7 @@ describe("a conversation", function()
     another():cmd("F1 resume claude")
     assert.same({ "--continue" }, arguments(2))
     assert.same({ 1, id, "Fix the cart" }, { #nvim:records(), nvim:records()[1].id, nvim:records()[1].request })
+    assert.same({ "--model", "opus" }, nvim:records()[1].args)
   end)
 
   it("is not started twice while it runs, here or in another Neovim", function()

@@ -116,7 +116,9 @@ function M.missed(folder)
         return missed
       end
     end
-    file = file and file:close() and nil
+    if file then
+      file:close()
+    end
   end
 end
 

@@ -112,13 +112,14 @@ end
 ---@param origin f1.Origin
 ---@return f1.Record
 ---@return f1.Settings
+---@return string[] args for this run
 local function record_for(name, wanted, origin)
   local past, worktree = origin.record, origin.worktree
   local here = past and past.dir or project.real(wanted.cwd or project.current_dir())
   local root = past and past.root or project.root(here)
-  -- `:F1 resume {agent}` takes only the review of a session that has another name.
-  local own = past and (not origin.by_agent or past.name == name) and past or {}
-  local settings = settings_for(here, root, wanted.mode or own.mode)
+  -- The CLI's last conversation may be another, so `:F1 resume {agent}` leaves a named session's options unused.
+  local own = past and (not origin.by_agent or past.name == name) and past or nil
+  local settings = settings_for(here, root, wanted.mode or own and own.mode)
   local home = worktree and worktree.home or root
   local others = vim.tbl_filter(function(record)
     return not past or record.id ~= past.id
@@ -129,11 +130,12 @@ local function record_for(name, wanted, origin)
     root = root,
     dir = (past or wanted.cwd) and here or root,
     mode = settings.mode,
-    args = wanted.args or own.args and arguments.lasting(own, agents.all()[name]) or {},
+    args = wanted.args or past and arguments.lasting(past, agents.all()[name]) or {},
     worktree = worktree,
     kept = persist.make_folder(),
   }
-  return past and vim.tbl_extend("force", past, fields) or records.new(fields), settings
+  local record = past and vim.tbl_extend("force", past, fields) or records.new(fields)
+  return record, settings, (own or wanted.args) and record.args or {}
 end
 
 ---Call it inside `async.run`; it waits only to offer a missing build.
@@ -144,8 +146,8 @@ end
 function M.new(name, wanted, origin)
   local agent = agents.all()[name]
   local program, resume = M.program(agent), resume_arguments(name, agent, wanted, origin)
-  local record, settings = record_for(name, wanted, origin)
-  local call = invocation_of(agent, program, record, vim.list_extend(vim.list_slice(resume or {}), record.args))
+  local record, settings, args = record_for(name, wanted, origin)
+  local call = invocation_of(agent, program, record, vim.list_extend(vim.list_slice(resume or {}), args))
   agent = agents.for_launch(name, call)
   local resumes = resume ~= nil or invocation.has(call, (agent.flags or {}).resume)
   local has_task = invocation.has_task(call, agent.flags)

@@ -12,6 +12,8 @@ local windows = require("f1.editor.windows")
 local M = {}
 
 local END_PATIENCE_MS, POLL_MS = 5000, 10
+-- Making a worktree is worth a word once it has taken this long.
+local NOTICE_MS = 1000
 -- Git often ignores these, but an agent must not lose its user's instructions and limits.
 local AGENTS_OWN = {
   "AGENTS.md",
@@ -53,7 +55,14 @@ function M.open(home, name, any_branch)
   while removing[name] do
     removed:wait()
   end
-  return project.real(call("open", home, name, AGENTS_OWN, any_branch))
+  local notice = vim.defer_fn(function()
+    notify.info("Copying the project into the worktree %s…", name)
+  end, NOTICE_MS)
+  local ok, root = pcall(call, "open", home, name, AGENTS_OWN, any_branch)
+  if not notice:is_closing() then
+    notice:close()
+  end
+  return ok and project.real(root) or error(root, 0)
 end
 
 ---Where a new session is to run. Only one that asks for a worktree gets into one, wherever the cursor is.
@@ -66,7 +75,7 @@ function M.place(home, wanted)
   if name then
     local folder = cwd and vim.fs.relpath(project.root(cwd), project.real(cwd)) or "."
     local root = M.open(home, name)
-    cwd = vim.fn.isdirectory(root .. "/" .. folder) == 1 and vim.fs.normalize(root .. "/" .. folder) or root
+    cwd = vim.fn.isdirectory(root .. "/" .. folder) == 1 and project.real(root .. "/" .. folder) or root
   elseif not cwd and project.root() ~= home then
     cwd = home
   elseif cwd then
@@ -109,8 +118,9 @@ local function tidy(record)
   local ok, outcome = pcall(call, "remove", record.worktree.home, name)
   removing[name] = nil
   removed:fire()
-  assert(ok, outcome)
-  if outcome.why_not then
+  if not ok then
+    error(outcome, 0)
+  elseif outcome.why_not then
     local advice = outcome.can_apply and (" `:F1 review apply %s` brings them home."):format(name) or ""
     notify.info("The worktree %s stays in %s, because %s.%s", name, record.root, outcome.why_not, advice)
   elseif outcome.branch then

@@ -75,7 +75,7 @@ function M.send(session, text, submit, on_done)
     if why_not and #news > 0 then
       session:tell(table.concat(news, "\n\n"))
     elseif not why_not then
-      session:emit("sent", text)
+      session:emit("sent", text, submit)
     end
     if on_done then
       on_done(why_not)

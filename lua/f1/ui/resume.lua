@@ -101,6 +101,9 @@ function M.open(word, wanted)
     word, wanted = assert(launcher.agent), vim.tbl_extend("keep", wanted, { mode = launcher.mode })
   end
   if not agents.all()[word] then
+    if wanted.worktree then
+      error(("%s continues where it ran, so it takes no worktree=."):format(word), 0)
+    end
     local record = M.named(word, wanted.cwd)
     return M.continue(record or error(("There is no agent or past session named %s."):format(word), 0), wanted)
   end

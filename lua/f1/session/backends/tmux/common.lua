@@ -41,7 +41,10 @@ function M.terminal(on_resize)
   assert(vim.uv.new_signal()):start(
     "sigwinch",
     vim.schedule_wrap(function()
-      on_resize(tty:get_winsize())
+      local columns, rows = tty:get_winsize()
+      if columns then
+        on_resize(columns, rows --[[@as integer]])
+      end
     end)
   )
   return tty
