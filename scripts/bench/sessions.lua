@@ -21,10 +21,10 @@ end
 
 local function turn(nvim)
   nvim:wait_state("idle")
-  local count = #nvim:logged("read")
   nvim:lua("require('f1').send('a request', { submit = true })")
-  nvim:wait_logged("read", count + 1)
-  nvim:wait_state("idle")
+  nvim:wait("its record", function()
+    return nvim:records()[1].request
+  end)
 end
 
 -- From a byte written to the agent until its echo is in the buffer.

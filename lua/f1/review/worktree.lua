@@ -90,7 +90,8 @@ end
 local function unsaved_in(root)
   local paths = {}
   for _, buffer in ipairs(vim.fn.getbufinfo({ bufmodified = 1 })) do
-    paths[#paths + 1] = buffer.name ~= "" and vim.fs.relpath(root, project.real(buffer.name)) or nil
+    local is_file = buffer.name ~= "" and vim.bo[buffer.bufnr].buftype == ""
+    paths[#paths + 1] = is_file and vim.fs.relpath(root, project.real(buffer.name)) or nil
   end
   return paths
 end

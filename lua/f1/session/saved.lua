@@ -20,6 +20,7 @@ local READS_AT_ONCE = 200
 
 local REQUIRED = { agent = "string", name = "string", root = "string", dir = "string", args = "table", used = "number" }
 local OPTIONAL = { conversation = "string", request = "string", worktree = "table", kept = "string" }
+local FIELDS = vim.tbl_extend("error", REQUIRED, OPTIONAL)
 
 ---The sole right to run a session and to save its record.
 ---@class f1.Claim
@@ -46,7 +47,7 @@ local function is_whole(record)
   local function is_string(value)
     return type(value) == "string"
   end
-  for key, kind in pairs(vim.tbl_extend("error", REQUIRED, OPTIONAL)) do
+  for key, kind in pairs(FIELDS) do
     if type(record[key]) ~= kind and (REQUIRED[key] or record[key] ~= nil) then
       return false
     end
@@ -140,7 +141,7 @@ function M.list(home, only_kept)
     local record = id and M.load(id)
     if record and (not home or records.home(record) == home) and (record.kept or not only_kept) then
       table.insert(found, record)
-      if not home and #found % READS_AT_ONCE == 0 then
+      if #found % READS_AT_ONCE == 0 and coroutine.running() then
         async.sleep(0)
       end
     end

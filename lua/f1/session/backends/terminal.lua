@@ -18,7 +18,8 @@ Terminal.__index = Terminal
 ---@param name string
 local function wipe(name)
   for _, buf in ipairs(vim.api.nvim_list_bufs()) do
-    if vim.api.nvim_buf_get_name(buf) == name then
+    -- Neovim 0.11 puts the current folder before a name that begins with `f1://`.
+    if vim.endswith(vim.api.nvim_buf_get_name(buf), name) then
       vim.api.nvim_buf_delete(buf, { force = true })
     end
   end
