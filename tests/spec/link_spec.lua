@@ -116,6 +116,18 @@ describe("the link", function()
     assert.equal(vim.trim(map), vim.trim(table.concat(pieces)))
   end)
 
+  it("adds the map to the priming prompt when the agent turns out to work in another folder", function()
+    for _, moved in ipairs({ false, true }) do
+      nvim = editor.start()
+      nvim:install("claude", "boxed=1", "delay=60000")
+      nvim:cmd("F1 claude")
+      nvim:wait_state("priming")
+      local payload = { prompt = nvim:wait_logged("message").text, cwd = nvim.root .. (moved and "/src" or "") }
+      local added = table.concat(hooks.fire(nvim, "UserPromptSubmit", payload, 4))
+      assert.equal(moved, added:find("addToCart.*The map's paths start from") ~= nil)
+    end
+  end)
+
   it("is absent in off mode", function()
     start(nil, "mode=off")
     assert.same({ {}, 2 }, { hooks.environment(nvim), #nvim:logged("start")[1].args })

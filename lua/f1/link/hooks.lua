@@ -5,6 +5,7 @@ local core = require("f1.core")
 local index = require("f1.core.index")
 local instructions = require("f1.launch.instructions")
 local notify = require("f1.core.notify")
+local project = require("f1.core.project")
 local proposals = require("f1.link.proposals")
 
 local M = {}
@@ -115,7 +116,15 @@ function Hooks:note(report, is_priming)
   session:look()
 end
 
----The instructions that are due with this report, if any are.
+---A wrapper or a setting can move the agent, and the paths that F1 gives it then lead nowhere.
+---@private
+---@param report f1.Report
+---@return boolean
+function Hooks:is_elsewhere(report)
+  return report.cwd ~= nil and project.real(report.cwd) ~= self.launch.call.dir
+end
+
+---Whether instructions are due with this report.
 ---@private
 ---@param report f1.Report
 ---@param is_priming boolean
@@ -123,7 +132,7 @@ end
 function Hooks:is_due(report, is_priming)
   local launch = self.launch
   if is_priming then
-    return launch.owed == true and launch.attach == true
+    return launch.owed == true and (launch.attach == true or self:is_elsewhere(report))
   end
   -- At the start of a `smart` launch the prompt has yet to do it.
   local awaits_prompt = report.kind == "start" and not report.forgot and #launch.holds > 0
@@ -148,8 +157,7 @@ function Hooks:texts_for(event, report, is_priming)
   end
   if self:is_due(report, is_priming) then
     launch.owed = false
-    local is_elsewhere = report.cwd and vim.uv.fs_realpath(report.cwd) ~= launch.call.dir
-    local origin = is_elsewhere and ("\nThe map's paths start from %s.\n"):format(launch.call.root) or ""
+    local origin = self:is_elsewhere(report) and ("\nThe map's paths start from %s.\n"):format(launch.call.root) or ""
     self.unsent = split(instructions.missing(launch) .. origin, bytes)
   end
 
