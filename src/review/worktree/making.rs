@@ -132,7 +132,7 @@ impl Worktree {
 fn write(source: &Path, full: &Path, Read { state, bytes, .. }: &Read) -> io::Result<()> {
     fs::create_dir_all(full.parent().unwrap_or(full))?;
     match (state.mode, bytes) {
-        (FileMode::Link, Some(target)) => crate::workspace::link(&path_of(target), full),
+        (FileMode::Link, Some(target)) => crate::workspace::link(path_of(target), full),
         (_, Some(bytes)) => {
             let mut file = disk::options(Access::Usual).create_new(true).open(full)?;
             file.write_all(bytes)?;
