@@ -25,7 +25,9 @@ from pathlib import Path
 from names_peers.peers import LANGUAGES
 
 HERE = Path(__file__).resolve().parent
-SKIPPED_FOLDERS = re.compile(r"(?i)\..*|.*tests?|spec|__tests__|fixtures|testdata|vendor|deps|node_modules|3rdparty")
+SKIPPED_FOLDERS = re.compile(
+    r"(?i)\..*|.*tests?|spec|__tests__|fixtures|testdata|vendor|deps|node_modules|3rdparty"
+)
 SKIPPED_FILES = re.compile(r".*([._](test|spec|min|g)\.\w+|Tests?\.\w+)$")
 
 
@@ -76,7 +78,9 @@ def compare(program, language, folder):
         wanted, offered = wanted + len(expected), offered + len(found)
 
         def lacking(names, known, path=path, lines=lines):
-            return [(path, at, name, lines[at - 1].strip()) for name, at in names.items() if name not in known]
+            return [
+                (path, at, name, lines[at - 1].strip()) for name, at in names.items() if name not in known
+            ]
 
         missed += lacking(expected, {it["name"] for it in symbols})
         wrong += lacking(found, {it.name for it in theirs[path]})
@@ -93,8 +97,18 @@ def main():
     print("| language | repository | tool | files | names | found, % | right, % |\n" + "| --- " * 7 + "|")
     for language, folder in (pair.split("=", 1) for pair in args.pairs):
         files, wanted, offered, missed, wrong = compare(program, language, folder)
-        shares = [f"{100 - 100 * len(bad) / max(1, total):.1f}" for bad, total in [(missed, wanted), (wrong, offered)]]
-        cells = [language, Path(folder).resolve().name, LANGUAGES[language][1].__doc__, files, wanted, *shares]
+        shares = [
+            f"{100 - 100 * len(bad) / max(1, total):.1f}"
+            for bad, total in [(missed, wanted), (wrong, offered)]
+        ]
+        cells = [
+            language,
+            Path(folder).resolve().name,
+            LANGUAGES[language][1].__doc__,
+            files,
+            wanted,
+            *shares,
+        ]
         print("|", " | ".join(map(str, cells)), "|", flush=True)
         for label, names in [("missed", missed), ("wrong", wrong)]:
             for path, line, name, code in sorted(random.Random(1).sample(names, min(args.show, len(names)))):

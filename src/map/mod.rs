@@ -74,10 +74,3 @@ pub fn files(root: &Path, ignore_dirs: &[String], cancel: &Cancel) -> Result<Vec
     cancel.check()?;
     Ok(files.into_iter().map(|file| file.native).collect())
 }
-
-/// Whether a folder below `root` has a file called `name`, in any case, as some filesystems would find it.
-pub fn has_below(root: &Path, name: &str, cancel: &Cancel) -> Result<bool> {
-    let is_it =
-        |path: &PathBuf| path.iter().skip(1).last().is_some_and(|last| last.eq_ignore_ascii_case(name));
-    Ok(files(root, &[], cancel)?.iter().any(is_it))
-}

@@ -19,12 +19,12 @@ const IDLE_CHURN: f32 = 0.1;
 /// How much of the mean churn of its folder a file gets.
 const NEIGHBOURS: f32 = 0.5;
 const CHURN_POWER: f32 = 0.45;
-const USERS_POWER: f32 = 0.1;
+const TIES_POWER: f32 = 0.1;
 const SIZE_POWER: f32 = 0.55;
-const LENGTH_POWER: f32 = 0.8;
+const LENGTH_POWER: f32 = 0.65;
 const COMMON_NAME_POWER: f32 = 0.1;
 /// Higher shows more names, and lower more files.
-const NAME_TO_FILE: f32 = 0.28;
+const NAME_TO_FILE: f32 = 0.45;
 
 pub struct Ranked<'a> {
     pub entry: usize,
@@ -43,7 +43,7 @@ pub fn rank<'a>(project: &'a Project, graph: &Graph, weights: &[f32], limit: usi
     let heat_of = |index: usize| {
         let entry = &project.entries[index];
         let around = folders.get(entry.file.folder()).map_or(0.0, |(churn, files)| churn / files);
-        heat(entry, around, graph.users[index]) * weights[index]
+        heat(entry, around, (1 + graph.users[index]) * (1 + graph.uses[index].len())) * weights[index]
     };
     let shown = (0..project.entries.len()).filter(|&index| project.entries[index].role <= Role::Test);
     let mut files: Vec<_> =
@@ -70,15 +70,16 @@ fn discount_common_names(files: &mut [Ranked]) {
     }
 }
 
-/// How likely work is to come to a file, whatever its size. `around` is the mean churn of its folder.
-fn heat(entry: &Entry, around: f32, users: usize) -> f32 {
+/// How likely work is to come to a file, whatever its size. `around` is the mean churn of its folder,
+/// and `ties` grows with the files that use it and that it uses.
+fn heat(entry: &Entry, around: f32, ties: usize) -> f32 {
     let by_role = match entry.role {
         Role::Source => 1.0,
-        Role::Aside => 0.5,
+        Role::Aside => 0.75,
         _ => 0.01 / (1 + entry.file.path.matches('/').count()).pow(2) as f32,
     };
     let activity = IDLE_CHURN + entry.churn + NEIGHBOURS * around;
-    by_role * activity.powf(CHURN_POWER) * (1.0 + users as f32).powf(USERS_POWER)
+    by_role * activity.powf(CHURN_POWER) * (ties as f32).powf(TIES_POWER)
 }
 
 /// Grows with the size of a file, more slowly than it.
@@ -100,7 +101,7 @@ fn symbols(entry: &Entry, heat: f32) -> Vec<(Symbol<'_>, f32)> {
     for (symbol, worth) in longest_first {
         let by_kind = match symbol.kind {
             Kind::Function => 1.0,
-            Kind::Type => 0.8,
+            Kind::Type => 0.65,
             Kind::Value => 0.2,
         };
         // One `new` or `fmt` leads a reader to all those of its file, so the second tells little.

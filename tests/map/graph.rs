@@ -3,7 +3,7 @@
 use crate::project::{Project, assert_has};
 
 /// The map's lines about single files, as `a → b, c` with whole paths.
-fn edges(files: &[(&str, &str)]) -> Vec<String> {
+pub fn edges(files: &[(&str, &str)]) -> Vec<String> {
     let map = Project::new(files).map();
     let arrows = map.text.lines().zip(1..).filter(|(line, _)| line.starts_with("- ") && line.contains('→'));
     let edge = |(_, row)| {
@@ -165,5 +165,24 @@ fn parts_and_the_files_that_most_rely_on() {
     assert_has(
         &project.text(),
         &["- web/ → api/, db/\n- api/ → db/\n", "Used by most files: db/pool.js (2)\n"],
+    );
+}
+
+#[test]
+fn typescript_paths_and_base_url_with_a_base_that_is_extended() {
+    let base = r#"{ "compilerOptions": { "baseUrl": "../web/src", // ours
+        "paths": { "@ui/*": ["missing/*", "parts/*"], "@ui/db": ["../../db/pool.ts"] } } }"#;
+    let found = edges(&[
+        ("config/base.json", base),
+        ("web/tsconfig.json", r#"{ "extends": "../config/base" }"#),
+        ("web/src/main.ts", "import '@ui/button'\nimport '@ui/db'\nimport 'util/money'\nimport 'react'\n"),
+        ("web/src/parts/button.tsx", ""),
+        ("web/src/parts/db.ts", ""),
+        ("web/src/util/money/index.ts", ""),
+        ("db/pool.ts", "import '@ui/button'"),
+    ]);
+    assert_eq!(
+        found,
+        ["web/src/main.ts → db/pool.ts, web/src/parts/button.tsx, web/src/util/money/index.ts"]
     );
 }

@@ -3,7 +3,9 @@
 mod budget;
 mod cache;
 mod files;
+mod focus;
 mod graph;
+mod languages;
 mod manifests;
 mod project;
 mod secrets;

@@ -161,3 +161,42 @@ fn the_readme_describes_a_project_that_no_manifest_does() {
     assert_has(&text, &["# shop\nShop is a till for small cafés.\n"]);
     assert_lacks(&text, &["Please"]);
 }
+
+#[test]
+fn the_declared_package_manager_and_pnpm_s_workspace_count() {
+    let package = r#"{"packageManager": "yarn@4.1.0", "scripts": {"test": "jest"}}"#;
+    assert_has(
+        &Project::new(&[("package.json", package), ("package-lock.json", "")]).text(),
+        &["`yarn run test`"],
+    );
+
+    let project = Project::new(&[
+        ("package.json", PACKAGE),
+        ("pnpm-workspace.yaml", "packages:\r\n  - 'examples/*' # ours\r\n  - \"!examples/old\"\r\n"),
+        ("examples/new/package.json", "{}"),
+        ("examples/old/package.json", "{}"),
+        ("site/package.json", "{}"),
+    ]);
+    assert_has(&project.text(), &["`pnpm run build`", "- Members in examples/: new/\n"]);
+    assert_lacks(&project.text(), &["Members:"]);
+}
+
+#[test]
+fn directives_and_private_recipes_are_no_commands() {
+    let makefile = "vpath %.c src:lib\nexport A B: c\nSRC = a \\\nb: c\n.PHONY: test.unit\nall test.unit:\n";
+    let justfile = "import 'c:/a.just'\nimport? 'b.just' # see: there\nmod tools\ntext := \"\"\"\nnote: a\n\"\"\"\n\n\
+                    [private]\n[no-cd]\nhelper:\n\n[group('a'), private]\nother:\n\n[group('a')]\nserve url='a:=b':\n";
+    let text = Project::new(&[("Makefile", makefile), ("justfile", justfile)]).text();
+    assert_has(&text, &["- Makefile: `make all`, `make test.unit`\n- justfile: `just serve`\n"]);
+}
+
+#[test]
+fn the_manifest_of_a_minor_language_does_not_describe_the_project() {
+    let project = Project::new(&[
+        ("package.json", r#"{"name": "shop-js", "description": "The official JavaScript client"}"#),
+        ("README.md", "Shop is a till for small cafés."),
+        ("lib/shop.rb", &"def pay; end\n".repeat(200)),
+        ("assets/client.js", "function connect() {}"),
+    ]);
+    assert_has(&project.text(), &["# shop\nShop is a till for small cafés.\n"]);
+}

@@ -1,9 +1,12 @@
 //! The names that each language yields, and their signatures and docs.
 
+use f1_core::index::languages::Language;
+use f1_core::index::symbols::Outliner;
+
 use crate::project::{Project, assert_has, assert_lacks};
 
 #[track_caller]
-fn assert_names(file: &str, source: &str, names: &str) {
+pub fn assert_names(file: &str, source: &str, names: &str) {
     assert_has(&Project::new(&[(file, source)]).text(), &[&format!("- {file}: {names}\n")]);
 }
 
@@ -191,4 +194,69 @@ fn spare_room_goes_to_no_banner_and_no_signature_that_repeats_the_name() {
     let text = project.map().text;
     assert!(!text.contains("framework"), "{text}");
     assert_has(&text, &["- c.sh: count unlock\n  Counts the drawer.\n  - unlock: Opens it.\n"]);
+}
+
+#[test]
+fn a_function_that_a_call_wraps_has_its_name() {
+    let source = "export const Chip = forwardRef((p, r) => <i />)\nexport const Row = React.memo(Inner) as Row\n\
+                  exports.pay = onCall(async () => {})\nconst names = all.map((it) => it.name)\n\
+                  export default defineHandler(() => { const local = () => 1 })\n";
+    assert_names("a.tsx", source, "Chip Row pay default");
+}
+
+#[test]
+fn what_a_python_script_defines_for_its_demonstration_is_not_its_own() {
+    let source =
+        "class Cart: pass\nif __name__ == '__main__':\n    class Demo: pass\nelse:\n    def real(): pass\n";
+    assert_names("a.py", source, "Cart real");
+}
+
+#[test]
+fn a_file_in_another_format_than_its_extension_says_is_not_parsed() {
+    let xml = "\u{feff}<?xml version=\"1.0\"?>\n<TS>\nclass Invented {}\n</TS>\n";
+    let text = Project::new(&[("lang/de.ts", xml), ("a.h", "\n@interface A\nint f() {}\n@end\n")]).text();
+    assert_has(&text, &["lang/ (1 file)", "de.ts", "1 Objective-C"]);
+    assert_lacks(&text, &["Invented", "TypeScript", "a.h:"]);
+}
+
+#[test]
+fn syntax_that_a_grammar_lacks_costs_no_later_name() {
+    let source =
+        "class A : public QObject\n{\n  Q_OBJECT\npublic slots:\n  void f() LOCKS_EXCLUDED(m) {}\n};\n";
+    assert_names("a.h", source, "A{f}");
+    assert_names("a.sh", "one() {\n  echo \"${a:+${a};}1\"\n}\n\ntwo() {\n  :\n}\n", "one two");
+    assert_names(
+        "a.kt",
+        "@Target(A::class)\n@Delete\nclass One\n\n@Target(B::class)\n@Delete\nclass Two\n",
+        "One Two",
+    );
+    assert_names(
+        "a.ts",
+        "interface One {\n  <<< (\n}\n\nexport type Two = 1\n\nfunction three() {}\n",
+        "One Two three",
+    );
+}
+
+#[test]
+fn a_definition_knows_its_lines() {
+    let lines = |extension, source| {
+        let language = Language::of_extension(extension).unwrap();
+        let outline = Outliner::default().outline(language, source, || false).unwrap();
+        outline.symbols.iter().map(|it| [it.doc, it.first, it.line, it.last]).collect::<Vec<_>>()
+    };
+    assert_eq!(lines("py", "x = 1 # no\n# Doc.\n@route(\n  1)\ndef f():\n  pass\n"), [[2, 3, 5, 6]]);
+    assert_eq!(
+        lines("rs", "// Apart.\n\n/// Doc.\n#[inline]\nfn f() {\n}\nfn g() {}"),
+        [[3, 4, 5, 6], [7; 4]]
+    );
+    assert_eq!(
+        lines("java", "class A {\r\n/** Doc. */\r\n@B\r\nvoid f() {}\r\n}"),
+        [[1, 1, 1, 5], [2, 3, 4, 4]]
+    );
+    assert_eq!(lines("hs", "-- | Doc.\nf :: Int\nf 1 = 1\nf 2 = 2\n"), [[1, 2, 2, 4]]);
+    assert_eq!(lines("ex", "@doc \"A\"\n@spec f :: a\ndef f do\nend\n"), [[1, 2, 3, 4]]);
+    assert_eq!(
+        lines("vue", "<template>é</template>\n<script>\nfunction f() {\n}\n</script>"),
+        [[3, 3, 3, 4]]
+    );
 }

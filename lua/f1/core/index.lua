@@ -20,6 +20,7 @@ local CHARS = { least = 200, most = 1000000 }
 ---@field partial boolean
 ---@field files integer
 ---@field link_at fun(self: f1.Map, row: integer, column: integer): string?, integer? a path and a line
+---@field links_in fun(self: f1.Map, row: integer): f1.MapLink[]
 ---@field symbols fun(self: f1.Map): f1.Names
 
 ---@class f1.MapOptions

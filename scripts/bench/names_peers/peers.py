@@ -34,14 +34,26 @@ def ctags(language, kinds, functions="function method", is_left_out=lambda tag: 
 
     def peer(paths):
         """Universal Ctags"""
-        options = [f"--language-force={language}", "--output-format=json", "--fields=+nKsS", "--extras=-{anonymous}"]
-        tags = [*map(json.loads, run("ctags", *options, "-L", "-", input="\n".join(paths)).splitlines())]
+        options = [
+            f"--language-force={language}",
+            "--output-format=json",
+            "--fields=+nKsS",
+            "--extras=-{anonymous}",
+        ]
+        tags = [
+            *map(
+                json.loads,
+                run("ctags", *options, "-L", "-", input="\n".join(paths)).splitlines(),
+            )
+        ]
         last = re.compile(r"::|[.\\/]")
         local = {(it["path"], last.split(it["name"])[-1]) for it in tags if it["kind"] in functions.split()}
         types = {it["name"] for it in tags if it["kind"] not in functions.split()}
         for tag in tags:
             scopes = [(tag["path"], it) for it in last.split(tag.get("scope", ""))]
-            is_local = tag.get("scopeKind") in functions.split() or any(it in local and it[1] not in types for it in scopes)
+            is_local = tag.get("scopeKind") in functions.split() or any(
+                it in local and it[1] not in types for it in scopes
+            )
             if not is_local and not is_left_out(tag):
                 name = re.sub(r"^operator (?!\w)", "operator", last.split(tag["name"])[-1])
                 yield Tag(tag["path"], tag["line"], name, tag["kind"] in kinds.split())
@@ -72,7 +84,12 @@ def shfmt(paths):
                 yield from functions(child)
 
     for path in paths:
-        tree = run("shfmt", "--to-json", "--language-dialect=bash", input=Path(path).read_text("utf-8", "replace"))
+        tree = run(
+            "shfmt",
+            "--to-json",
+            "--language-dialect=bash",
+            input=Path(path).read_text("utf-8", "replace"),
+        )
         yield from (Tag(path, it["Pos"]["Line"], it["Value"]) for it in functions(json.loads(tree)))
 
 
@@ -81,7 +98,12 @@ def hasktags(paths):
     for row in run("hasktags", "--ctags", "--extendedctag", "--output=-", *paths).splitlines():
         if match := re.match(r'([^\t]+)\t([^\t]+)\t.*;"\t(\w+)\t.*?line:(\d+)', row):
             name, path, kind, line = match.groups()
-            yield Tag(path, int(line), name.strip("()"), kind in ("ft", "fi", "t", "d", "nt", "c", "d_gadt", "o"))
+            yield Tag(
+                path,
+                int(line),
+                name.strip("()"),
+                kind in ("ft", "fi", "t", "d", "nt", "c", "d_gadt", "o"),
+            )
 
 
 def pygments(paths):
@@ -94,7 +116,15 @@ def pygments(paths):
         tokens = [it for it in SwiftLexer().get_tokens_unprocessed(text) if it[2].strip()]
         for (_, before, previous), (at, kind, word) in zip(tokens, tokens[1:], strict=False):
             keyword = previous if before in Keyword or previous == "actor" else ""
-            is_named = keyword in ("func", "class", "struct", "enum", "protocol", "typealias", "actor")
+            is_named = keyword in (
+                "func",
+                "class",
+                "struct",
+                "enum",
+                "protocol",
+                "typealias",
+                "actor",
+            )
             is_name = kind in Name and word not in ("func", "var") or keyword == "func"
             if is_named and is_name or kind in Keyword and word == "init" and previous != ".":
                 yield Tag(path, text.count("\n", 0, at) + 1, word)
@@ -123,13 +153,28 @@ def dart(paths):
                 counts = it["kind"] in types + functions and " " not in it["name"]
                 yield Tag(path, line, it["name"].rpartition(".")[2], counts)
                 if it["kind"] in types:
-                    yield from tags(path, [child for child in it.get("children", []) if child["kind"] != 10])
+                    yield from tags(
+                        path,
+                        [child for child in it.get("children", []) if child["kind"] != 10],
+                    )
 
         capabilities = dict(textDocument=dict(documentSymbol=dict(hierarchicalDocumentSymbolSupport=True)))
-        send("initialize", dict(processId=None, rootUri=Path(os.path.commonpath(paths)).as_uri(), capabilities=capabilities), id=0)
+        send(
+            "initialize",
+            dict(
+                processId=None,
+                rootUri=Path(os.path.commonpath(paths)).as_uri(),
+                capabilities=capabilities,
+            ),
+            id=0,
+        )
         send("initialized", {})
         for path in paths:
-            symbols = send("textDocument/documentSymbol", dict(textDocument=dict(uri=Path(path).as_uri())), id=1)
+            symbols = send(
+                "textDocument/documentSymbol",
+                dict(textDocument=dict(uri=Path(path).as_uri())),
+                id=1,
+            )
             yield from [Tag(path, 0, "")] if symbols is None else tags(path, symbols)
         server.kill()
 
@@ -140,7 +185,9 @@ def hcl(paths):
 
     for path in paths:
         for kind, blocks in hcl2.loads(Path(path).read_text(), with_meta=True).items():
-            for block in blocks if kind in ("resource", "data", "module", "variable", "output", "provider") else []:
+            for block in (
+                blocks if kind in ("resource", "data", "module", "variable", "output", "provider") else []
+            ):
                 labelled = next(iter(block.values())) if kind in ("resource", "data") else block
                 yield from (Tag(path, body["__start_line__"], name) for name, body in labelled.items())
 
@@ -150,7 +197,10 @@ def is_rust_detail(tag):
     above = reversed(Path(tag["path"]).read_text().split("\n")[: tag["line"] - 1])
     attributes = takewhile(lambda line: line.strip().startswith(("#[", "//")), above)
     is_test = any(re.search(r"#\[(cfg\(test\)|test\])", line) for line in attributes)
-    is_associated = tag["kind"] == "typedef" and tag.get("scopeKind") in ("implementation", "interface")
+    is_associated = tag["kind"] == "typedef" and tag.get("scopeKind") in (
+        "implementation",
+        "interface",
+    )
     return is_test or is_associated or re.match(r"tests?\b", tag.get("scope", ""))
 
 
@@ -174,15 +224,42 @@ LANGUAGES = {
     "go": ("go", ctags("Go", "func type struct interface talias", "func"), True),
     "haskell": ("hs", hasktags, False),
     "hcl": ("tf", hcl, True),
-    "java": ("java", ctags("Java", "class interface enum annotation method", "method"), True),
+    "java": (
+        "java",
+        ctags("Java", "class interface enum annotation method", "method"),
+        True,
+    ),
     "javascript": ("js jsx mjs cjs", TYPESCRIPT, True),
-    "kotlin": ("kt", ctags("Kotlin", "class interface object method typealias", "method", is_unnamed), False),
+    "kotlin": (
+        "kt",
+        ctags("Kotlin", "class interface object method typealias", "method", is_unnamed),
+        False,
+    ),
     "lua": ("lua", ctags("Lua", "function", ""), False),
-    "ocaml": ("ml", script("OCaml's parser", "ocaml", "-I", "+compiler-libs", "ocamlcommon.cma", "ocaml.ml"), True),
+    "ocaml": (
+        "ml",
+        script(
+            "OCaml's parser",
+            "ocaml",
+            "-I",
+            "+compiler-libs",
+            "ocamlcommon.cma",
+            "ocaml.ml",
+        ),
+        True,
+    ),
     "php": ("php", ctags("PHP", "class interface trait function"), True),
     "python": ("py", ctags("Python", "class function member", "function member"), True),
     "ruby": ("rb", script("Ruby's parser", "ruby", "ruby.rb"), True),
-    "rust": ("rs", ctags("Rust", "function method struct enum interface typedef macro", is_left_out=is_rust_detail), True),
+    "rust": (
+        "rs",
+        ctags(
+            "Rust",
+            "function method struct enum interface typedef macro",
+            is_left_out=is_rust_detail,
+        ),
+        True,
+    ),
     "scala": ("scala", script("Scalameta", "node", "scala.cjs"), True),
     "svelte": ("svelte", TYPESCRIPT, True),
     "swift": ("swift", pygments, False),

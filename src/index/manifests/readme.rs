@@ -40,7 +40,10 @@ fn paragraphs(markdown: &str) -> Vec<(usize, String)> {
     for event in Parser::new(markdown) {
         match event {
             Event::Start(Tag::Paragraph) => (text, own_words) = (String::new(), 0),
-            Event::Start(Tag::Heading { .. }) => headings += 1,
+            // A first heading of a lower level starts a section, below a title that is written in HTML.
+            Event::Start(Tag::Heading { level, .. }) => {
+                headings = (headings + 1).max((level as usize).min(2))
+            }
             Event::Start(Tag::Image { .. }) => images += 1,
             Event::End(TagEnd::Image) => images -= 1,
             Event::Start(Tag::Link { .. }) => links += 1,

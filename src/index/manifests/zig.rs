@@ -4,7 +4,8 @@ use super::manifest::{Manifest, Source, after, string_after, string_at, uncommen
 
 pub fn build(source: &Source) -> Option<Manifest> {
     let code = uncommented(&source.text, "//");
-    let steps: Vec<_> = after(&code, ".step(").filter_map(string_at).collect();
+    let steps: Vec<_> =
+        after(&code, ".step(").filter_map(string_at).map(|it| format!("build {it}")).collect();
     let zon = uncommented(&source.read(source.folder, "build.zig.zon").unwrap_or_default(), "//");
     let name = |code: &str| Some(word_at(code.trim_start_matches(['.', '@', '"']))?.to_owned());
     // Each dependency opens a table of its own, and the list of paths follows them.
@@ -15,6 +16,6 @@ pub fn build(source: &Source) -> Option<Manifest> {
         version: string_after(&zon, ".version ="),
         dependencies: dependencies.filter(|name| name != "paths").collect(),
         entry_points: vec!["src/main.zig".into(), "src/root.zig".into()],
-        ..Manifest::running("zig build", [""].into_iter().chain(steps.iter().map(String::as_str)))
+        ..Manifest::running("zig", ["build"].into_iter().chain(steps.iter().map(String::as_str)))
     })
 }

@@ -2,6 +2,8 @@
 //!
 //! A map has room for few of them, so they are fetched for those few and never cached.
 
+use std::ops::Range;
+
 use crate::index::prose::sentences;
 use crate::index::secrets::{HIDDEN, Style, redact};
 
@@ -39,19 +41,14 @@ pub struct Description {
     pub doc: Option<String>,
 }
 
-/// Describes the definition whose name is on `lines[at]`.
-pub fn definition(lines: &[&str], at: usize) -> Description {
-    let (above, from) = lines.split_at(at.min(lines.len()));
+/// Describes the definition whose name is on `lines[at]`, and whose comment is at `comment` in them.
+pub fn definition(lines: &[&str], at: usize, comment: Range<usize>) -> Description {
+    let from = lines.get(at..).unwrap_or_default();
     let (signature, length) = signature(from);
-    let comment = above.iter().rev().take(MAX_COMMENT_LINES).skip_while(|line| is_attribute(line));
-    let mut comment: Vec<_> = comment.map_while(|line| uncomment(line)).collect();
-    comment.reverse();
+    let comment = lines.get(comment).unwrap_or_default().iter().take(MAX_COMMENT_LINES);
+    let comment: Vec<_> = comment.map(|line| without_marks(line)).collect();
     let doc = docstring(&from[length..]).or_else(|| summary(&comment));
     Description { signature: signature.filter(|it| it.contains('(') && it.len() <= MAX_SIGNATURE), doc }
-}
-
-fn is_attribute(line: &str) -> bool {
-    ["@", "#[", "[", "template"].iter().any(|it| line.trim_start().starts_with(it))
 }
 
 /// What the comment at the top of a file says that it is for.
@@ -116,9 +113,16 @@ fn uncomment(line: &str) -> Option<&str> {
     let line = line.trim();
     // `#include` and `#[derive]` are code.
     let is_code = line.strip_prefix('#').is_some_and(|rest| rest.starts_with(|c| !matches!(c, ' ' | '#')));
-    (!is_code && COMMENT_MARKS.iter().any(|mark| line.starts_with(mark))).then_some(())?;
-    let text = line.trim_start_matches(['/', '*', '-', '#', '!', '=']).trim_end_matches(['/', '*', '-', '=']);
-    Some(text.trim().trim_start_matches("<summary>").trim_end_matches("</summary>"))
+    (!is_code && COMMENT_MARKS.iter().any(|mark| line.starts_with(mark))).then(|| without_marks(line))
+}
+
+/// The words in a line of a comment.
+fn without_marks(line: &str) -> &str {
+    let text = ["@doc", "{-", "(*"].iter().fold(line.trim(), |text, mark| text.trim_start_matches(mark));
+    let text = text.trim_start_matches(['/', '*', '-', '#', '!', '=', '|', ' ', '"']).trim_end_matches("*)");
+    let text = text.trim_end_matches(['/', '*', '-', '=', ' ']).trim_start_matches("<summary>");
+    let text = text.trim_end_matches("</summary>");
+    if line.trim_start().starts_with("@doc") { text.trim_end_matches('"') } else { text }
 }
 
 fn docstring(lines: &[&str]) -> Option<String> {

@@ -40,8 +40,8 @@ pub fn title<'a>(project: &Project, focus: &Focus, room: usize) -> Text<'a> {
     let Some(folder) = focus.folder() else { return title };
     let up = "../".repeat(folder.split('/').count());
     let note =
-        format!("{folder}/ comes first. All paths are from the project's root, which is {up} from there.");
-    title.and("The work in ").and(&note).end_line()
+        format!("{folder}/ comes first. Paths are from the project's root, which is {up} from that folder.");
+    title.and("The folder ").and(&note).end_line()
 }
 
 /// Tells the families of languages that make only a small part of the source. The package.json of a

@@ -4,6 +4,7 @@
 //! for all its members, and one space parts two names.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,6 +37,8 @@ pub struct Listed<'a> {
 pub struct Name<'a> {
     pub text: &'a str,
     pub line: u32,
+    /// The lines of its comment, from 0.
+    pub comment: Range<usize>,
     pub kind: Kind,
     pub is_public: bool,
     pub worth: f32,
@@ -80,6 +83,7 @@ impl<'a> Listed<'a> {
         let name = |symbol: &Symbol<'a>, worth| Name {
             text: symbol.name,
             line: symbol.line,
+            comment: symbol.doc as usize - 1..symbol.first as usize - 1,
             kind: symbol.kind,
             is_public: symbol.is_public,
             worth,

@@ -29,7 +29,7 @@ const LONG_NAME: usize = 22;
 /// The overview has room for about this many lists.
 const LISTS: usize = 14;
 /// A small budget gives the overview up to half, to reach this.
-const MIN_OVERVIEW: usize = 1500;
+const MIN_OVERVIEW: usize = 1150;
 const PARTIAL: &str = "This map is partial: time ran out, so it covers what matters most.";
 const CUT_SHORT: &str = " +N: more names. No colon: no names shown.";
 const FILES: &str = "Files (members in braces)";
@@ -56,7 +56,7 @@ pub fn render(
     let mut files = listing::candidates(project, rank(project, graph, weights, budget / MIN_FILE_SIZE));
 
     let spare = budget.saturating_sub(pack::full_size(&files));
-    let least = (budget / 10).max(MIN_OVERVIEW).min(budget / 2);
+    let least = (budget / 14).max(MIN_OVERVIEW).min(budget / 2);
     let room = spare.clamp(least, budget / 2) / LISTS;
     let title = about::title(project, focus, room * 2).cut(budget / 2);
     let sections = [

@@ -235,7 +235,8 @@ impl Packer<'_, '_> {
             docs.extend(describe::file(&lines).map(|doc| (index, doc)));
             for (place, name) in file.names.iter().enumerate().filter(|(_, it)| it.is_chosen && it.is_defined)
             {
-                let detail = file.detail(name, describe::definition(&lines, name.line as usize - 1));
+                let detail = file
+                    .detail(name, describe::definition(&lines, name.line as usize - 1, name.comment.clone()));
                 details.extend(detail.map(|detail| (name.worth, ((index, Some(place)), detail))));
             }
         }
