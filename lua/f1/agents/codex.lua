@@ -104,7 +104,7 @@ local function overrides(call)
     or invocation.setting(layers, "tui", "keymap", "composer", "submit")
     or invocation.setting(layers, "tui", "keymap", "global", "submit")
   return {
-    submit_key = keys.submit(invocation.strings({ submit }, 1)),
+    submit_key = keys.submit(invocation.strings(submit)),
     reads_limit = tonumber(given(call, "project_doc_max_bytes") or invocation.setting(layers, "project_doc_max_bytes")),
   }
 end

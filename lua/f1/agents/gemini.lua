@@ -30,6 +30,16 @@ local function submit_keys(call)
   end, bound)
 end
 
+---A mention ends at a space or a punctuation mark, unless a backslash is before it.
+---@param path string
+---@return string?
+local function file_mention(path)
+  local escaped, marks = path:gsub("[%s,;!?()%[%]{}\"'`\\]", "\\%0")
+  -- On Windows a backslash is no escape. Two dots anywhere, as in `[...slug]`, count as leaving the project.
+  local attaches = not (marks > 0 and vim.fn.has("win32") == 1 or path:match("%.$") or path:find("..", 1, true))
+  return attaches and vim.fn.isabsolutepath(path) == 0 and "@" .. escaped or nil
+end
+
 ---@type f1.Agent
 return {
   label = "Gemini CLI",
@@ -58,7 +68,7 @@ return {
     return deny.ignore_files(call, names)
   end,
   mention = function(path, first, last)
-    local mention = (last or 0) <= ATTACHED_LINES and family.mention(path) or nil
+    local mention = (last or 0) <= ATTACHED_LINES and file_mention(path) or nil
     return mention and first and ("%s (lines %d-%d)"):format(mention, first, last) or mention
   end,
   escape_at = true,

@@ -1,3 +1,4 @@
+-- Qwen Code has no `mention`: one attaches no range of lines, no git-ignored file and no path with punctuation.
 local core = require("f1.core")
 local deny = require("f1.agents.common.deny")
 local edits = require("f1.agents.common.edits")
@@ -62,7 +63,7 @@ end
 local function denied(call)
   local layers = settings_layers(call)
   local custom = invocation.setting(layers, "context", "fileFiltering", "customIgnoreFiles")
-  local names = custom and invocation.strings({ custom }, 1) or { ".agentignore", ".aiignore" }
+  local names = custom and invocation.strings(custom) or { ".agentignore", ".aiignore" }
   local patterns = deny.ignore_files(call, vim.list_extend({ ".qwenignore" }, names))
   for _, layer in ipairs(layers) do
     vim.list_extend(patterns, deny.permissions(call, layer.permissions, call.dir))
@@ -98,10 +99,6 @@ return {
     keys = { shows = "Apply this change", accept = "1", reject = "\27" },
   },
   denied = denied,
-  -- It attaches the start of a file, which need not hold the lines.
-  mention = function(path, first)
-    return not first and family.mention(path) or nil
-  end,
   escape_at = true,
   enter_gap = 100,
   screen = {

@@ -24,14 +24,4 @@ function M.reader_looks(call, layers)
     or nil
 end
 
----A mention ends at a space or a punctuation mark, unless a backslash is before it.
----@param path string
----@return string?
-function M.mention(path)
-  local escaped, marks = path:gsub("[%s,;!?()%[%]{}\"'`\\]", "\\%0")
-  -- On Windows a backslash is no escape. Two dots anywhere, as in `[...slug]`, count as leaving the project.
-  local attaches = not (marks > 0 and vim.fn.has("win32") == 1 or path:match("%.$") or path:find("..", 1, true))
-  return attaches and vim.fn.isabsolutepath(path) == 0 and "@" .. escaped or nil
-end
-
 return M

@@ -101,7 +101,7 @@ end
 ---@param default string from the home folder
 ---@return string
 function M.config_dir(call, variable, default)
-  return M.absolute(call, M.variable(call, variable) or "~/" .. default)
+  return M.absolute(call, M.variable(call, variable) or ("~/" .. default))
 end
 
 ---@param call f1.Invocation
@@ -152,7 +152,7 @@ end
 ---@param ... string keys
 ---@return string[] strings the one at that place, or those of the list there
 function M.strings(settings, ...)
-  local value = type(settings) == "table" and vim.tbl_get(settings, ...)
+  local value = vim.tbl_get({ settings }, 1, ...)
   return vim.tbl_filter(function(item)
     return type(item) == "string"
   end, vim.islist(value) and value or { value })

@@ -31,9 +31,9 @@ end
 function M.submit(names)
   local best
   for _, name in ipairs(names) do
-    local bytes = vim.iter(vim.gsplit(vim.trim(name), "%s+")):fold("", function(so_far, key)
-      return so_far and encode(key) and so_far .. encode(key)
-    end)
+    local keys = vim.split(name, "%s+", { trimempty = true })
+    local encoded = vim.iter(keys):map(encode):totable()
+    local bytes = #keys > 0 and #encoded == #keys and table.concat(encoded)
     best = bytes and (not best or bytes == "\r" or (best ~= "\r" and #bytes < #best)) and bytes or best
   end
   return best ~= "\r" and best or nil

@@ -82,8 +82,8 @@ end
 ---@return table
 local function overrides(call, name)
   local layers = vim.list_extend(settings_layers(call, name, name), settings_layers(call, name, "tui"))
-  local submit = invocation.strings({ invocation.setting(layers, "keybinds", "input_submit") }, 1)
-  local leader = invocation.strings({ invocation.setting(layers, "keybinds", "leader") }, 1)[1] or "ctrl+x"
+  local submit = invocation.strings(invocation.setting(layers, "keybinds", "input_submit"))
+  local leader = invocation.strings(invocation.setting(layers, "keybinds", "leader"))[1] or "ctrl+x"
   local names = vim.split(table.concat(submit, ","):gsub("<leader>", leader .. " "), ",", { trimempty = true })
   return { submit_key = keys.submit(names), screen = invocation.has(call, { "--mini" }) and MINI or nil }
 end
