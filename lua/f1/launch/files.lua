@@ -2,6 +2,7 @@
 --
 -- No function here raises: a failure is a message. Each returns when its work is done; inside a
 -- launch that happens without blocking the editor.
+local agents = require("f1.agents")
 local async = require("f1.core.async")
 local block = require("f1.editor.block")
 local build = require("f1.core.build")
@@ -93,7 +94,7 @@ end
 ---@return string? text of the map
 function M.write_map(hold)
   return with_lease(hold, function(lease)
-    local text = index.in_time(hold.root, settings_of(hold), hold).text
+    local text = index.in_time(hold.root, settings_of(hold), hold, { unlisted = agents.instruction_files() }).text
     core.await(lease:write("map", text))
     return text
   end)
