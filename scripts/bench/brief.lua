@@ -37,7 +37,11 @@ local VERBS = {
   end,
 }
 
-for line in io.lines() do
+local function read_line()
+  return io.read()
+end
+
+for line in read_line do
   local verb, text = unpack(vim.json.decode(line))
   -- A timer that should fire every millisecond shows how long the editor was held.
   local timer, started = assert(vim.uv.new_timer()), vim.uv.hrtime()
