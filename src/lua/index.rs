@@ -26,7 +26,7 @@ struct MapOptions {
     tokens: usize,
     ignore_dirs: Vec<String>,
     deny: Vec<String>,
-    unlisted: Option<Vec<String>>,
+    unlisted: Vec<String>,
     focus: map::Focus,
     patience_ms: Option<u64>,
 }
@@ -36,7 +36,6 @@ fn build_map(
     (cache_dir, root, Serde(options)): (PathBuf, PathBuf, Serde<MapOptions>),
 ) -> LuaResult<LuaTask> {
     let MapOptions { tokens, ignore_dirs, deny, unlisted, focus, patience_ms } = options;
-    let unlisted = unlisted.unwrap_or_else(|| ["AGENTS.md", "CLAUDE.md", "GEMINI.md"].map(Into::into).into());
     let patience = patience_ms.map(Duration::from_millis);
     let request = map::Request { root, cache_dir, tokens, ignore_dirs, deny, unlisted, focus, patience };
     task(move |cancel| map::build(&request, cancel))

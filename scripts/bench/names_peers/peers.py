@@ -62,7 +62,7 @@ def ctags(language, kinds, functions="function method", is_left_out=lambda tag: 
 
 
 def script(tool, *command):
-    """For a program that takes paths as arguments, and prints a path, a line, a name and 0 or 1 for each tag."""
+    """For a program that takes paths, and prints a path, a line, a name and 0 or 1 for each tag."""
 
     def peer(paths):
         for row in run(*command, *paths, cwd=HERE).splitlines():
