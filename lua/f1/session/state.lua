@@ -157,7 +157,8 @@ function State:draft()
   local box, typed = self.reading.box, terminal_rows.squeeze(self.typed)
   if box and box ~= self.placeholder then
     -- After a turn, a box may hold a suggestion, or an unknown agent's echo may look like a box.
-    local unsure = self.had_turn and (not self.looks or self.looks.suggests)
+    -- A turn can be too short to be seen, so a submitted message counts as one.
+    local unsure = (self.had_turn or self.submitted_at) and (not self.looks or self.looks.suggests)
     return box ~= "" and (self.typed ~= "" and "user" or self.pasted and "f1" or not unsure and "user") or nil
   elseif self.looks then
     return nil
