@@ -38,7 +38,7 @@ local VERBS = {
 }
 
 local function read_line()
-  return io.read()
+  return io.read("*l")
 end
 
 for line in read_line do

@@ -66,7 +66,7 @@ end
 
 ---@param words string|string[]|nil
 function M.run(words)
-  local query = vim.trim(type(words) == "table" and table.concat(words, " ") or words or "")
+  local query = vim.trim(table.concat(type(words) == "table" and words or { words }, " "))
   if query == "" then
     -- In an agent's window the project is that session's, which may be a worktree.
     local root = vim.b.f1_root or project.root()
