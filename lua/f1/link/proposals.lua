@@ -1,7 +1,6 @@
 -- The edits that an agent is asking permission for, and the ways to give it the user's answer.
 -- Nothing here answers by itself: a hook that is let go prints nothing, and the dialog stays.
 local delivery = require("f1.session.delivery")
-local invocation = require("f1.agents.common.invocation")
 
 local M = {}
 
@@ -104,7 +103,8 @@ function Proposals:on_report(report, payload, caller)
     return
   end
   for _, edit in ipairs(edits) do
-    edit.path = invocation.absolute({ dir = report.cwd or self.session.record.dir } --[[@as f1.Invocation]], edit.path)
+    local is_absolute = vim.fn.isabsolutepath(edit.path) == 1
+    edit.path = is_absolute and edit.path or vim.fs.joinpath(report.cwd or self.session.record.dir, edit.path)
   end
   local proposal = { edits = edits, takes_changes = self.link.takes_changes == true }
   function proposal.answer(accepted, changed)

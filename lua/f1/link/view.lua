@@ -5,10 +5,7 @@ local M = {}
 
 local MOST_BUFFERS, MOST_DIAGNOSTICS = 50, 30
 
----@class f1.EditorView
----@field file? string from the root
----@field line? integer
----@field selection? { first: integer, last: integer }
+---@class f1.EditorView: f1.EditorContext
 ---@field buffers string[] the one used last comes first
 ---@field diagnostics { line: integer, text: string }[] of `file`, the nearest to the cursor first
 

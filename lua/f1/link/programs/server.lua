@@ -48,7 +48,7 @@ local function respond(line)
   return { id = request.id, result = result, error = problem and { code = BAD_PARAMETERS, message = problem } }
 end
 
-for line in io.stdin:lines() do
+for line in io.input():lines() do
   local response = line:find("%S") and respond(line)
   if response then
     response.jsonrpc = "2.0"

@@ -1,0 +1,59 @@
+---@meta
+-- What a session asks of its backend and its view, and what it tells its listeners.
+
+---What runs an agent's process, and shows it in the session's buffer.
+---@class f1.Backend
+---@field running boolean
+---@field takes_paste boolean the agent has turned bracketed paste on
+---@field pid? integer of the agent, once it is known
+---@field device? string the agent's end of its terminal
+---@field goes_on? fun(): boolean the agent is running, and will without this Neovim
+---@field write fun(self: f1.Backend, bytes: string)
+---@field screen fun(self: f1.Backend): string[], string the last rows, and the title
+---@field input fun(self: f1.Backend): { unread: boolean?, cooked: boolean? } as src/base/tty.rs explains
+---@field hang_up fun(self: f1.Backend) asks the agent to end
+---@field kill fun(self: f1.Backend)
+
+---@class f1.BackendHandlers
+---@field on_output fun()
+---@field on_status fun(report: string) the body of an OSC 7501 sequence
+---@field on_exit fun(code: integer)
+
+---Where the user sees a session.
+---@class f1.View
+---@field show fun(self: f1.View, focus: boolean)
+---@field hide fun(self: f1.View)
+---@field go_to_input fun(self: f1.View) shows it, with the user typing to the agent
+---@field in_window fun(self: f1.View, work: function) a terminal takes its size from the window that it starts in
+---@field with_rows fun(self: f1.View, rows: integer, wait: fun(): any): any makes the terminal that tall meanwhile
+---@field redraw fun(self: f1.View) makes the agent draw its screen again
+---@field destroy fun(self: f1.View)
+
+---What the public API and the events tell of a session.
+---@class f1.SessionInfo
+---@field id integer
+---@field agent string
+---@field name string
+---@field root string
+---@field buf integer
+---@field mode f1.Mode
+---@field state f1.SessionState
+---@field primed boolean
+
+---@alias f1.SessionEvent
+---| "show" # the user has called it up
+---| "spawn" # its process has started
+---| "state" # with the state before
+---| "stage" # the launch has got further
+---| "ready" # the agent has its instructions
+---| "record" # a field of the record has changed
+---| "sent" # with text that the user has typed or F1 has sent, and true if it is surely submitted
+---| "turn_start"
+---| "turn_end"
+---| "turn_summary" # after a turn, with what it changed, if anything
+---| "proposal" # with an edit that waits for approval
+---| "news" # each listener may return text for the agent
+---| "edit" # with the file's absolute path
+---| "note" # with a few words on the turn, for the title
+---| "exit" # with the code, unless F1 ended the agent
+---| "close" # it is leaving the registry
