@@ -53,6 +53,9 @@ function M.attach(session)
     return turns.take_news(record)
   end)
   session:on("proposal", function(proposed)
+    for _, edit in ipairs(proposed.edits) do
+      async.run(turns.editing, record, edit.path)
+    end
     proposal.show(session, proposed)
   end)
 end
