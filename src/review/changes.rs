@@ -11,7 +11,7 @@ use super::files::Files;
 use super::history::Step;
 use super::scope::Filter;
 use super::text::Text;
-use super::version::{Id, Name, Version, same};
+use super::version::{Name, Version, same};
 use crate::base::task::Cancel;
 
 /// With more deleted or more added files than this, only a file that kept its bytes counts as renamed.
@@ -92,7 +92,7 @@ fn pair_equal<'a>(deleted: Vec<Change<'a>>, changes: &mut [Change<'a>]) -> Vec<C
             let version = version.filter(|version| by_name || version.size > 0)?;
             Some((version.id, version.is_link(), by_name.then(|| file_name(name))))
         };
-        let mut waiting: FxHashMap<(Id, bool, Option<&[u8]>), Vec<usize>> = FxHashMap::default();
+        let mut waiting: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         for (index, change) in left.iter().enumerate().rev() {
             if let Some(key) =
                 change.as_ref().and_then(|change| key(change.name, change.steps.last()?.before))

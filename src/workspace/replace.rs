@@ -208,7 +208,7 @@ fn put(root: &Path, path: &Path, content: Option<&Content>) -> Result<()> {
 fn write(full: &Path, old: Option<&Metadata>, Content { bytes, mode }: &Content) -> io::Result<()> {
     let FileMode::Regular(permissions) = *mode else {
         disk::remove_file(full)?;
-        return link(&paths::from_bytes(bytes), full);
+        return link(paths::from_bytes(bytes), full);
     };
     // In place, a file keeps its owner and attributes. But its other hard links must not change with it.
     let in_place = old.filter(|old| old.is_file() && !has_other_names(old));

@@ -107,7 +107,7 @@ fn any_history_is_taken_back_hunk_by_hunk_and_then_undone() {
             if index % 2 == 0 {
                 tree.write("a", version)
             } else {
-                drop(neovim.turn("claude", || tree.write("a", version)))
+                neovim.turn("claude", || tree.write("a", version));
             }
         }
         let mut passed = Vec::new();
