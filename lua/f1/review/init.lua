@@ -201,7 +201,10 @@ function verbs.send(call)
   end
   local chosen = running({ review.scope.session or review.scope.turn })
   comments.send(review.root, function(comment)
-    local session = call.name and chosen or not call.name and (running(comment.sessions) or chosen or running())
+    local session = chosen
+    if not call.name then
+      session = running(comment.sessions) or chosen or running()
+    end
     return (assert(session, "That agent isn't running. The comments are kept for after `:F1 resume`."))
   end)
 end
