@@ -56,6 +56,7 @@ describe("review", function()
 
   it("shows a deleted or an emptied file as empty, also if it was open and the agent has gone", function()
     launch({ ["a.txt"] = TEXT, ["b.txt"] = "b\n" })
+    nvim:turn("claude", {})
     nvim:cmd("edit b.txt | edit a.txt | F1 stop")
     os.remove(nvim.root .. "/a.txt")
     nvim:write("b.txt", "")
