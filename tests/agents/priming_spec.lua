@@ -163,11 +163,13 @@ for _, name in ipairs(real.NAMES) do
       nvim:cmd("F1 resume " .. name)
       real.wait_ready(nvim, 2)
       local is_typed = name == "gemini" or name == "grok"
-      local requests = real.requests(nvim)
-      assert.is_true(
-        not is_typed or os.time() >= math.floor(requests[#requests].time) + 2,
-        "it took the old ready line"
-      )
+      if is_typed then
+        local asked = vim.iter(real.requests(nvim)):rfind(function(request)
+          return table.concat(request.texts):find("nothing else", 1, true)
+        end)
+        assert.equal(old + 1, prompts(nvim))
+        assert.is_true(os.time() >= math.floor(asked.time) + 2, "it took the old ready line")
+      end
       real.assert_has(real.say(nvim, "second question"), "first question", real.RULES, real.MAP)
       assert.equal(old + (is_typed and 1 or 0), prompts(nvim))
       assert.same(before, nvim:snapshot())
