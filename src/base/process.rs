@@ -14,6 +14,9 @@ use crate::base::task::Cancel;
 /// libuv replaces wait-timeout's SIGCHLD handler, so one long wait would sleep through the exit.
 /// Short waits notice it, and give a point to cancel at.
 const WAIT_STEP: Duration = Duration::from_millis(5);
+/// Most runs of git end within a step or two, so at first the child is looked at far more often.
+const QUICK_RUN: Duration = Duration::from_millis(30);
+const QUICK_STEP: Duration = Duration::from_micros(200);
 
 /// The error of a program that was still running at its limit.
 #[derive(Debug)]
@@ -75,6 +78,9 @@ pub fn feed(command: &mut Command, input: &[u8], limit: Duration, cancel: &Cance
 
 fn wait(child: &mut Child, limit: Duration, cancel: &Cancel) -> Result<ExitStatus> {
     let started = Instant::now();
+    while started.elapsed() < QUICK_RUN.min(limit) && child.try_wait()?.is_none() {
+        thread::sleep(QUICK_STEP);
+    }
     loop {
         if let Some(status) = child.wait_timeout(WAIT_STEP)? {
             return Ok(status);
