@@ -3,22 +3,13 @@ local async = require("f1.core.async")
 local config = require("f1.config")
 local core = require("f1.core")
 local known_agents = require("f1.agents")
+local lazy = require("f1.core.lazy")
 local notify = require("f1.core.notify")
 
 local M = {}
 
 local OPTIONS = { "mode", "cwd", "name", "worktree" }
 
----A module that is loaded when one of its functions is first wanted.
----@param name string
----@return table
-local function lazy(name)
-  return setmetatable({}, {
-    __index = function(_, key)
-      return require(name)[key]
-    end,
-  })
-end
 local ui, send, launch = lazy("f1.ui.sessions"), lazy("f1.ui.send"), lazy("f1.launch")
 local sessions = lazy("f1.session")
 
@@ -192,7 +183,7 @@ M.SUBCOMMANDS = {
 ---@return f1.Subcommand?
 local function subcommand_named(word)
   local may_be_taken = M.SUBCOMMANDS[word] and not vim.list_contains(config.RESERVED, word)
-  return not (may_be_taken and (known_agents.all()[word] or sessions.named(word))) and M.SUBCOMMANDS[word] or nil
+  return not (may_be_taken and (known_agents.get(word) or sessions.named(word))) and M.SUBCOMMANDS[word] or nil
 end
 
 ---@param call vim.api.keyset.create_user_command.command_args

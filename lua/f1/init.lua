@@ -88,7 +88,9 @@ end
 ---@param on_done fun(err: string?, text: string?)
 function M.find(options, on_done)
   answer(function()
-    return (require("f1.core.index").find_on_request((options or {}) --[[@as table]]))
+    return (
+      require("f1.core.index").find_on_request((options or {}) --[[@as table]])
+    )
   end, on_done)
 end
 

@@ -53,6 +53,8 @@ local function use(nvim, note)
   nvim:cmd("F1 stop")
 
   for _, mode in ipairs({ "smart", "direct", "off", "memory" }) do
+    -- In a large project `direct` mode leaves the map to a hook.
+    nvim:install("claude", "boxed=1", "delay=1", mode == "direct" and "hooks=1" or nil)
     launch(
       "F1 claude mode=" .. mode,
       ("`%s`"):format(mode),

@@ -9,7 +9,14 @@ function M.run(...)
   assert(result.code == 0, result.stderr)
 end
 
+function M.generate(root, count)
+  local make = "import sys, pathlib, map_synthetic as m; m.write_project(pathlib.Path(sys.argv[1]), int(sys.argv[2]))"
+  M.run("env", "PYTHONPATH=scripts/bench", "python3", "-c", make, root, tostring(count))
+  return root
+end
+
 -- A small project, a clone of each repository in the arguments, and unless QUICK is set one of 100,000 files.
+-- LARGE names one that an earlier run has generated.
 function M.projects(scratch)
   local files = require("support.files")
   local projects = { { name = "3 files", root = files.project(scratch .. "/small") } }
@@ -20,9 +27,7 @@ function M.projects(scratch)
     table.insert(projects, { name = ("%s, %d files"):format(vim.fs.basename(repository), count), root = root })
   end
   if not vim.env.QUICK then
-    local make = "import sys, pathlib, map_synthetic as m; m.write_project(pathlib.Path(sys.argv[1]), 100_000)"
-    M.run("env", "PYTHONPATH=scripts/bench", "python3", "-c", make, scratch .. "/large")
-    table.insert(projects, { name = "100,000 files", root = scratch .. "/large" })
+    table.insert(projects, { name = "100,000 files", root = vim.env.LARGE or M.generate(scratch .. "/large", 100000) })
   end
   return projects
 end

@@ -12,21 +12,13 @@ local RUNS, EDITED, MANY = 7, 20, 5000
 local SETTLE_MS = 2100
 local scratch = vim.fn.tempname()
 
-local function run(...)
-  local result = vim.system({ ... }):wait()
-  assert(result.code == 0, result.stderr)
-end
-
 local function make(count)
-  local root = ("%s/%d files"):format(scratch, count)
-  local code = "import sys, pathlib, map_synthetic as m; m.write_project(pathlib.Path(sys.argv[1]), int(sys.argv[2]))"
-  run("env", "PYTHONPATH=scripts/bench", "python3", "-c", code, root, tostring(count))
-  return root
+  return count == 100000 and vim.env.LARGE or report.generate(("%s/%d files"):format(scratch, count), count)
 end
 
 local function clone(repository)
   local root = ("%s/%s"):format(scratch, vim.fs.basename(repository))
-  run("git", "clone", "-q", repository, root)
+  report.run("git", "clone", "-q", repository, root)
   return root
 end
 

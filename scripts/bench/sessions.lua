@@ -76,17 +76,7 @@ local function worktree(root, note)
   files.git(nvim.root, "clean", "-fq")
 end
 
-local projects = { { name = "3 files" } }
-for _, source in ipairs(arg) do
-  local root = vim.fn.tempname()
-  files.git(".", "clone", "-q", source, root)
-  local count = #vim.split(files.git(root, "ls-files"), "\n", { trimempty = true })
-  table.insert(
-    projects,
-    { name = ("%s, %d files"):format(vim.fs.basename(vim.fs.normalize(source)), count), root = root }
-  )
-end
-
+local projects = report.projects(vim.fn.tempname())
 local names, figures = {}, vim.defaulttable()
 for column, project in ipairs(projects) do
   local function note(name, result)

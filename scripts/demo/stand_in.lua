@@ -12,6 +12,7 @@
 --   lag=MS       announces the end of a turn that long before it shows
 --   replay=TEXT  starts with that old priming prompt, and its answer, on the screen
 --   boxed=1      draws Claude Code's input box and sends its status sequences
+--   hooks=1      runs the hook for a start, as Claude Code does
 --   keys=1       doesn't turn bracketed paste on
 -- The message ASK makes it ask for approval.
 
@@ -117,6 +118,9 @@ if options.replay then
   vim.list_extend(transcript, { "> " .. options.replay, "● " .. options.replay:match("nothing else: (.*)") })
 end
 log("start", vim.uv.cwd(), { args = vim.list_slice(arg), pid = vim.uv.os_getpid() })
+if options.hooks and vim.env.F1_HOOK then
+  vim.system({ vim.env.F1_NVIM, "-l", vim.env.F1_HOOK, "SessionStart" }, { stdin = '{"source": "startup"}' })
+end
 tty:set_mode(1)
 io.stdout:write("\27[?1049h", options.keys and "" or "\27[?2004h")
 draw()

@@ -26,7 +26,7 @@ describe("no module depends upwards", function()
     end
     local function uses_of(text)
       local layers = {}
-      for name in text:gmatch("require[(, ]*[\"']f1%.?(%w*)") do
+      for name in text:gsub("lazy%(", "require("):gmatch("require[(, ]*[\"']f1%.?(%w*)") do
         table.insert(layers, vim.list_contains(LUA, name) and name or "top")
       end
       return layers

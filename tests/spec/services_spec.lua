@@ -115,6 +115,17 @@ describe("graphify", function()
     assert.equal("new\n", files_read()["./.f1/GRAPH_REPORT.md"])
   end)
 
+  it("is left out when the agent may not read some of the code, which its report could name", function()
+    for rule, has_report in pairs({ ["Read(./.env)"] = true, ["Read(./src/pay.js)"] = false }) do
+      local settings = vim.json.encode({ permissions = { deny = { rule } } })
+      nvim = editor.start({ files = { [".claude/settings.json"] = settings, [".env"] = "A=1\n" } })
+      nvim:install("claude", "boxed=1")
+      files.script(nvim.dir .. "/bin/graphify", 'echo new > "$GRAPHIFY_OUT/GRAPH_REPORT.md"')
+      nvim:cmd("F1 claude")
+      assert.equal(has_report, nvim:wait_logged("message").text:find("GRAPH_REPORT") ~= nil)
+    end
+  end)
+
   it("costs only the graph, and one line, when it fails", function()
     launch("echo 'no code here' >&2; exit 1")
     assert.equal(2, vim.tbl_count(files_read()))

@@ -195,11 +195,12 @@ end)
 describe("a launch is plain, and says why,", function()
   after_each(editor.stop_all)
 
-  local function assert_plain(why)
+  local function assert_plain(why, also)
     nvim:install("claude", "boxed=1")
     nvim:cmd("F1 claude")
     nvim:wait_state("idle")
-    assert.same({ nvim:wait_message(why) }, nvim:messages())
+    local expected = { nvim:wait_message(why), also and nvim:wait_message(also) }
+    assert.same(vim.fn.sort(expected), vim.fn.sort(nvim:messages()))
     assert.same({}, nvim:logged("paste"))
   end
 
@@ -223,7 +224,7 @@ describe("a launch is plain, and says why,", function()
     nvim = editor.start()
     files.write(nvim.home .. "/.local/state/nvim/f1", "a file in the folder's place")
     before = nvim:snapshot()
-    assert_plain("state/nvim/f1")
+    assert_plain("state/nvim/f1/workspaces", "`:F1 resume` won't know this session")
     assert.same(before, nvim:snapshot())
   end)
 end)

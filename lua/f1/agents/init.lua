@@ -26,35 +26,42 @@ end
 
 ---@param name string
 ---@param own f1.Agent|table what the user set
----@param builtin table<string, f1.Agent>
 ---@return f1.Agent
-local function define(name, own, builtin)
+local function define(name, own)
+  local builtin = vim.list_contains(NAMES, name) and require("f1.agents." .. name)
   -- Another name for a program that F1 knows is still that program.
   local program = own.cmd and program_name(own.cmd)
-  local base = builtin[name]
-    or vim.iter(vim.tbl_values(builtin)):find(function(agent)
+  local base = builtin
+    or vim.iter(vim.tbl_values(M.builtin())):find(function(agent)
       return agent.cmd[1] == program
     end)
   -- A `cmd` of the user's own is not looked for in the built-in one's places.
-  local implied = { label = not builtin[name] and name or nil, places = program and {} or nil }
+  local implied = { label = not builtin and name or nil, places = program and {} or nil }
   return fields.guard(fields.merge(base or {}, vim.tbl_extend("force", implied, own), name), name)
 end
 
 ---@type { from: table?, agents: table<string, f1.Agent> }
 local known = { agents = {} }
 
----The built-in agents with the user's changes and additions.
+---A built-in agent with the user's changes, or one of their own. Only that one's file is loaded.
+---@param name string
+---@return f1.Agent?
+function M.get(name)
+  local wanted = options.get().agents
+  known = known.from == wanted and known or { from = wanted, agents = {} }
+  if not known.agents[name] and (wanted[name] or (wanted[name] == nil and vim.list_contains(NAMES, name))) then
+    known.agents[name] = define(name, wanted[name] or {})
+  end
+  return known.agents[name]
+end
+
 ---@return table<string, f1.Agent>
 function M.all()
-  local wanted = options.get().agents
-  if known.from ~= wanted then
-    local builtin = M.builtin()
-    known = { from = wanted, agents = {} }
-    for name in pairs(vim.tbl_extend("force", builtin, wanted)) do
-      known.agents[name] = wanted[name] ~= false and define(name, wanted[name] or {}, builtin) or nil
-    end
+  local agents = {}
+  for _, name in ipairs(vim.list_extend(vim.tbl_keys(options.get().agents), NAMES)) do
+    agents[name] = M.get(name)
   end
-  return known.agents
+  return agents
 end
 
 ---The agent as its own settings and arguments make it for one launch. What the user set in F1 stays.
@@ -62,7 +69,7 @@ end
 ---@param call f1.Invocation
 ---@return f1.Agent
 function M.for_launch(name, call)
-  local agent = M.all()[name]
+  local agent = assert(M.get(name))
   local overrides = agent.overrides and agent.overrides(call) or {}
   local own = options.get().agents[name] or {}
   for key in pairs(own.overrides and {} or own) do
@@ -72,10 +79,10 @@ function M.for_launch(name, call)
   return fields.merge(agent, overrides, name)
 end
 
----@return string[] names of the files in which a project instructs any of the built-in agents
+---@return string[] names of the files in which a project instructs any agent
 function M.instruction_files()
   local names = {}
-  for _, agent in pairs(M.builtin()) do
+  for _, agent in ipairs(vim.list_extend(vim.tbl_values(M.builtin()), vim.tbl_values(M.all()))) do
     vim.list_extend(vim.list_extend(names, agent.reads or {}), { (agent.import or {}).file })
   end
   return vim.fn.uniq(vim.fn.sort(names)) --[[@as string[] ]]

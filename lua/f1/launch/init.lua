@@ -1,15 +1,17 @@
 -- A session's life, from its plan to the cleanup after it.
 local core = require("f1.core")
-local files = require("f1.launch.files")
-local modes = require("f1.launch.modes")
+local lazy = require("f1.core.lazy")
 local notify = require("f1.core.notify")
 local persist = require("f1.launch.persist")
 local project = require("f1.core.project")
 local quit = require("f1.launch.quit")
 local reload = require("f1.editor.reload")
 local sessions = require("f1.session")
-local terminal = require("f1.session.backends.terminal")
-local tmux = require("f1.session.backends.tmux")
+
+local modes = lazy("f1.launch.modes") ---@module "f1.launch.modes"
+local files = lazy("f1.launch.files") ---@module "f1.launch.files"
+local tmux = lazy("f1.session.backends.tmux") ---@module "f1.session.backends.tmux"
+local terminal = lazy("f1.session.backends.terminal") ---@module "f1.session.backends.terminal"
 
 local M = {}
 
@@ -98,19 +100,17 @@ function M.register(launch)
   end)
 end
 
----Starts the agent of a session that has a view and primes it, or shows one that runs. It returns at once.
+---Starts the agent of a session that has a view and primes it, or shows one that runs.
+---Call it from `Session:enqueue`.
 ---@param launch f1.Launch
 function M.run(launch)
-  local session = launch.session
-  session:enqueue(function()
-    if launch.before then
-      spawn(launch)
-      persist.carry_on(launch)
-    else
-      start(launch)
-    end
-    session:await_snapshots(SNAPSHOT_PATIENCE_MS) -- what F1 sends is queued behind this
-  end)
+  if launch.before then
+    spawn(launch)
+    persist.carry_on(launch)
+  else
+    start(launch)
+  end
+  launch.session:await_snapshots(SNAPSHOT_PATIENCE_MS)
 end
 
 ---@param session f1.Session

@@ -4,6 +4,7 @@ local core = require("f1.core")
 local files = require("f1.launch.files")
 local index = require("f1.core.index")
 local notify = require("f1.core.notify")
+local project = require("f1.core.project")
 
 local M = {}
 
@@ -26,6 +27,15 @@ function M.map(launch)
   local session = launch.session
   local scope = { deny = M.denied(launch), focus = launch.focus, unlisted = agents.instruction_files() }
   return index.in_time(session.record.root, session.settings, session.tasks, scope).text
+end
+
+---graphify knows nothing of deny rules, so its report could name what the agent may not read.
+---@param launch f1.Launch
+---@return boolean
+function M.may_have_graph(launch)
+  local settings = launch.session.settings
+  local would_run = settings.graphify and project.program("graphify")
+  return not (would_run and index.denies_source(launch.call.root, settings, M.denied(launch)))
 end
 
 ---Whether the map would keep the user waiting, judged without listing the project.

@@ -106,6 +106,9 @@ end
 ---@return string? path of graphify's report
 local function await_graph(launch, hold)
   local session, done, report = launch.session, false, nil
+  if not instructions.may_have_graph(launch) then
+    return nil
+  end
   local cancel = files.start_graph(hold, function(path)
     done, report = true, path
     session.changed:fire()

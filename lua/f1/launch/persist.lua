@@ -4,14 +4,16 @@
 -- editor add what they had to say to `missed`.
 local async = require("f1.core.async")
 local core = require("f1.core")
-local modes = require("f1.launch.modes")
+local lazy = require("f1.core.lazy")
 local notify = require("f1.core.notify")
 local options = require("f1.core.options")
 local project = require("f1.core.project")
 local records = require("f1.session.record")
 local saved = require("f1.session.saved")
-local saving = require("f1.session.saving")
-local tmux = require("f1.session.backends.tmux")
+
+local modes = lazy("f1.launch.modes") ---@module "f1.launch.modes"
+local tmux = lazy("f1.session.backends.tmux") ---@module "f1.session.backends.tmux"
+local saving = lazy("f1.session.saving") ---@module "f1.session.saving"
 
 local M = {}
 

@@ -130,7 +130,7 @@ local function record_for(name, wanted, origin)
     root = root,
     dir = (past or wanted.cwd) and here or root,
     mode = settings.mode,
-    args = wanted.args or past and arguments.lasting(past, agents.all()[name]) or {},
+    args = wanted.args or past and arguments.lasting(past, assert(agents.get(name))) or {},
     worktree = worktree,
     kept = persist.make_folder(),
   }
@@ -144,7 +144,7 @@ end
 ---@param origin f1.Origin
 ---@return f1.Launch
 function M.new(name, wanted, origin)
-  local agent = agents.all()[name]
+  local agent = assert(agents.get(name))
   local program, resume = M.program(agent), resume_arguments(name, agent, wanted, origin)
   local record, settings, args = record_for(name, wanted, origin)
   local call = invocation_of(agent, program, record, vim.list_extend(vim.list_slice(resume or {}), args))
@@ -172,7 +172,7 @@ end
 ---@return f1.Launch
 function M.running(record)
   -- The agent may have left the config since. It can still be shown and stopped.
-  local agent, before = agents.all()[record.agent], persist.read(record.kept)
+  local agent, before = agents.get(record.agent), persist.read(record.kept)
   if not before then
     error(("%s was started by another version of F1, and runs on in %s/tmux."):format(record.name, record.kept), 0)
   end

@@ -42,17 +42,6 @@ local function would_hide(import, root, hold)
     or core.await(core.lib().may_be_below(root, displaced.name), hold)
 end
 
----@return string[] names of every file that F1 might put lines in
-function M.names()
-  local names = { ["AGENTS.md"] = true }
-  for _, agent in pairs(known_agents.all()) do
-    for _, name in ipairs(vim.list_extend({ agent.import and agent.import.file }, agent.reads or {})) do
-      names[name] = true
-    end
-  end
-  return vim.tbl_keys(names)
-end
-
 ---@param name string? of the agent
 ---@param root string
 ---@param hold f1.Hold

@@ -1,9 +1,9 @@
 -- Restores the projects that a killed Neovim left F1's files in, and takes out lines that came back.
+local agents = require("f1.agents")
 local async = require("f1.core.async")
 local block = require("f1.editor.block")
 local core = require("f1.core")
 local notify = require("f1.core.notify")
-local pointers = require("f1.launch.pointers")
 local project = require("f1.core.project")
 
 local M = {}
@@ -44,7 +44,7 @@ function M.sweep(root, committed_too)
   if project.off_limits(root) then
     return false
   end
-  local cleanup = core.await(core.lib().sweep(project.journal_dir(), root, pointers.names(), committed_too or false))
+  local cleanup = core.await(core.lib().sweep(project.journal_dir(), root, agents.instruction_files(), committed_too or false))
   notify.each(cleanup.notices)
   for _, path in ipairs(cleanup.paths) do
     notify.info("Took the lines of an earlier launch out of %s.", project.relative(root, path))

@@ -1,8 +1,10 @@
 -- Keeps a session's review in step with its turns, and shows the edits that it proposes.
 local async = require("f1.core.async")
-local proposal = require("f1.review.proposal")
-local saving = require("f1.session.saving")
+local lazy = require("f1.core.lazy")
 local turns = require("f1.review.turns")
+
+local proposal = lazy("f1.review.proposal") ---@module "f1.review.proposal"
+local saving = lazy("f1.session.saving") ---@module "f1.session.saving"
 
 local M = {}
 

@@ -22,7 +22,8 @@ local REQUEST_CHARS = 200
 ---@param home string
 ---@return string
 function M.prefix(home)
-  return vim.fn.sha256(home):sub(1, 8)
+  -- It need only rule most others out, and the first `sha256()` in a Neovim takes 3 ms.
+  return vim.text.hexencode(("////" .. home):sub(-4)):lower()
 end
 
 ---The project that the user knows the session by.

@@ -60,7 +60,7 @@ function M.continue(record, wanted, by_agent)
   local session = sessions.find({ id = record.id }) or record.kept and start.take_over(record)
   if session then
     return session
-  elseif not agents.all()[record.agent] then
+  elseif not agents.get(record.agent) then
     error(("%s ran with the agent %s, which is no longer set up."):format(record.name, record.agent), 0)
   end
   local claim = saved.claim(record.id) or error(("%s is running in another Neovim."):format(record.name), 0)
@@ -68,7 +68,7 @@ function M.continue(record, wanted, by_agent)
     record = saved.load(record.id) or record
     restore_folder(record)
     local last = last_of(record.agent, record.dir, records.home(record))
-    local is_exact = record.conversation and agents.all()[record.agent].resume_id
+    local is_exact = record.conversation and agents.get(record.agent).resume_id
     if record.request and not (is_exact or by_agent) and last and last.id ~= record.id then
       notify.warn("F1 has no id for %s's conversation, so this is the last one in that folder.", record.name)
     end
@@ -100,7 +100,7 @@ function M.open(word, wanted)
     end
     word, wanted = assert(launcher.agent), vim.tbl_extend("keep", wanted, { mode = launcher.mode })
   end
-  if not agents.all()[word] then
+  if not agents.get(word) then
     if wanted.worktree then
       error(("%s continues where it ran, so it takes no worktree=."):format(word), 0)
     end

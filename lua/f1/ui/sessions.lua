@@ -1,16 +1,18 @@
 -- Which session a command means, and showing it. Call these inside `async.run`; they may raise.
 local agents = require("f1.agents")
+local lazy = require("f1.core.lazy")
 local notify = require("f1.core.notify")
 local options = require("f1.core.options")
-local picker = require("f1.ui.picker")
 local plan = require("f1.launch.plan")
 local project = require("f1.core.project")
-local resume = require("f1.ui.resume")
 local saved = require("f1.session.saved")
 local sessions = require("f1.session")
 local start = require("f1.ui.start")
 local windows = require("f1.editor.windows")
 local worktree = require("f1.review.worktree")
+
+local picker = lazy("f1.ui.picker") ---@module "f1.ui.picker"
+local resume = lazy("f1.ui.resume") ---@module "f1.ui.resume"
 
 local M = {}
 
@@ -73,7 +75,7 @@ local function running(word, wanted)
   local root, dir = project.root(wanted.cwd), wanted.cwd and project.real(wanted.cwd)
   if wanted.new then
     return nil
-  elseif not agents.all()[word] then
+  elseif not agents.get(word) then
     return sessions.find({ root = root, name = word }) or M.named(word)
   end
   local found = sessions.find({ root = root, agent = word, name = wanted.name, dir = dir })
@@ -113,11 +115,11 @@ local function find_or_start(agent, wanted)
     agent, wanted = choice.agent, vim.tbl_extend("keep", wanted, { mode = choice.mode, new = true })
   end
   ---@cast agent string
-  if not agents.all()[agent] then
+  if not agents.get(agent) then
     return running(agent, wanted) or refuse_name(agent)
   end
   if wanted.worktree then
-    plan.program(agents.all()[agent]) -- no worktree is made for an agent that can't start
+    plan.program(assert(agents.get(agent))) -- no worktree is made for an agent that can't start
   end
   local place, origin = worktree.place(sessions.home(wanted.cwd), wanted)
   return running(agent, place) or start.new(agent, place, origin)

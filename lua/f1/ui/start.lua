@@ -6,20 +6,22 @@ local core = require("f1.core")
 local follow = require("f1.review.follow")
 local keys = require("f1.ui.keys")
 local launches = require("f1.launch")
-local link = require("f1.link")
+local lazy = require("f1.core.lazy")
 local messages = require("f1.ui.messages")
 local notify = require("f1.core.notify")
 local persist = require("f1.launch.persist")
 local plan = require("f1.launch.plan")
 local reload = require("f1.editor.reload")
 local saved = require("f1.session.saved")
-local saving = require("f1.session.saving")
 local sessions = require("f1.session")
 local title = require("f1.ui.title")
-local tmux = require("f1.session.backends.tmux")
 local window = require("f1.ui.window")
 local windows = require("f1.editor.windows")
 local worktree = require("f1.review.worktree")
+
+local link = lazy("f1.link") ---@module "f1.link"
+local tmux = lazy("f1.session.backends.tmux") ---@module "f1.session.backends.tmux"
+local saving = lazy("f1.session.saving") ---@module "f1.session.saving"
 
 local M = {}
 
@@ -76,7 +78,7 @@ end
 ---@param record f1.Record whose agent has ended while no Neovim showed it
 ---@return boolean exited
 local function bury(record)
-  return persist.bury(record, agents.all()[record.agent])
+  return persist.bury(record, agents.get(record.agent))
 end
 
 local function prune()
@@ -113,9 +115,18 @@ local function assemble(launch, claim, focus)
   end
   follow.attach(session)
   worktree.attach(session)
-  link.attach(launch)
-  saving.attach(session, claim)
-  launches.run(launch)
+  session:enqueue(function()
+    -- The editor draws the window before the rest is loaded and written. What F1 sends is queued behind this.
+    if not launch.before then
+      async.sleep(0)
+    end
+    if session.ended then
+      return claim.release()
+    end
+    link.attach(launch)
+    saving.attach(session, claim)
+    launches.run(launch)
+  end)
   if not is_pruned and core.load() then
     is_pruned = true
     vim.defer_fn(function()
