@@ -1,7 +1,7 @@
 -- Times everything that users call, in a child Neovim with a scripted agent.
 -- Usage: nvim -l scripts/bench/editor.lua [REPOSITORY...]
 -- A small project and one of 100,000 files are made; each repository is cloned and left as it is.
--- QUICK=1 leaves out the large project and the long runs.
+-- QUICK=1 leaves out the large project and the long runs, and SHORT=1 only the latter.
 local report = dofile("scripts/bench/report.lua")
 local editor = require("support.editor")
 local files = require("support.files")
@@ -172,7 +172,7 @@ calls(report.projects(scratch))
 
 report.header("", "")
 start_up()
-if not vim.env.QUICK then
+if not (vim.env.QUICK or vim.env.SHORT) then
   streaming()
   idling()
   memory()

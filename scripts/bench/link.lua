@@ -47,7 +47,7 @@ local function measure(project, note)
   for run = 1, RUNS do
     local name = names[(run - 1) % #names + 1]
     hook("SessionStart", { source = "compact" }) -- so that no code counts as given already
-    vim.wait(1000)
+    vim.wait(2000) -- as a user takes to type, while the last turn is taken in
     nvim:get("probe.stall()")
     local ms, added = hook("UserPromptSubmit", { prompt = ("why does %s return the wrong result?"):format(name) })
     take("a prompt, with its brief and its snapshot", ms)

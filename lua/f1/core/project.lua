@@ -1,6 +1,9 @@
 -- Which project a folder belongs to.
 local M = {}
 
+-- Git's index takes about 100 bytes a file.
+local LARGE_INDEX_BYTES = 500 * 1000
+
 ---@param path string
 ---@return string path absolute, with links resolved as far as it exists
 function M.real(path)
@@ -69,6 +72,17 @@ function M.journal_dir()
     state = vim.fs.dirname(state)
   end
   return vim.fs.joinpath(state, vim.fn.has("win32") == 1 and "nvim-data" or "nvim", "f1")
+end
+
+---Whether reading the whole project would keep the user waiting, judged without listing it.
+---@param root string
+---@return boolean
+function M.is_large(root)
+  local git = root .. "/.git"
+  local is_link, lines = pcall(vim.fn.readfile, git, "", 1)
+  local folder = is_link and (lines[1] or ""):match("^gitdir: (.+)") or git
+  folder = vim.fn.isabsolutepath(folder) == 1 and folder or root .. "/" .. folder
+  return (vim.uv.fs_stat(folder .. "/index") or { size = 0 }).size > LARGE_INDEX_BYTES
 end
 
 ---Why F1 must not scan `root` or write in it, if there is a reason.

@@ -8,8 +8,6 @@ local project = require("f1.core.project")
 
 local M = {}
 
--- Git's index takes about 100 bytes a file.
-local LARGE_INDEX_BYTES = 500 * 1000
 -- How long a CLI that reports its start may take input without having done so.
 local FIRST_REPORT_PATIENCE_MS = 4000
 
@@ -36,17 +34,6 @@ function M.may_have_graph(launch)
   local settings = launch.session.settings
   local would_run = settings.graphify and project.program("graphify")
   return not (would_run and index.denies_source(launch.call.root, settings, M.denied(launch)))
-end
-
----Whether the map would keep the user waiting, judged without listing the project.
----@param launch f1.Launch
----@return boolean
-function M.is_large(launch)
-  local git = launch.call.root .. "/.git"
-  local is_link, lines = pcall(vim.fn.readfile, git, "", 1)
-  local folder = is_link and (lines[1] or ""):match("^gitdir: (.+)") or git
-  folder = vim.fn.isabsolutepath(folder) == 1 and folder or launch.call.root .. "/" .. folder
-  return (vim.uv.fs_stat(folder .. "/index") or { size = 0 }).size > LARGE_INDEX_BYTES
 end
 
 ---Gives the agent instructions through its own channel, before it starts.

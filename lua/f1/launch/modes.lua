@@ -6,6 +6,7 @@ local instructions = require("f1.launch.instructions")
 local invocation = require("f1.agents.common.invocation")
 local notify = require("f1.core.notify")
 local priming = require("f1.launch.priming")
+local project = require("f1.core.project")
 
 local M = {}
 
@@ -154,7 +155,7 @@ local function direct(launch, spawn)
   session:set_stage("starting", "map")
   -- Where hooks can bring the map later, the agent needn't wait for a large one.
   local has_room = agent.channel and not (launch.resumes and agent.channel_skips_resumed)
-  local waits = has_room and (launch.no_link or not instructions.is_large(launch))
+  local waits = has_room and (launch.no_link or not project.is_large(launch.call.root))
   local no_channel =
     instructions.put_on_channel(launch, files.load_rules() or "", waits and instructions.map(launch) or nil)
   spawn()
@@ -217,7 +218,7 @@ local function memory(launch, spawn)
     hold.reads = { "AGENTS.md" } -- This mode is the user asking for a block.
   end
   local prepared = files.prepare(hold, session.record.agent)
-  if instructions.is_large(launch) and not (launch.has_task or session.agent.skips_ignored) then
+  if project.is_large(launch.call.root) and not (launch.has_task or session.agent.skips_ignored) then
     spawn()
   end
   if not (prepared and files.write(hold, "map", instructions.map(launch))) or session.ended then

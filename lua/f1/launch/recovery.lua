@@ -44,7 +44,8 @@ function M.sweep(root, committed_too)
   if project.off_limits(root) then
     return false
   end
-  local cleanup = core.await(core.lib().sweep(project.journal_dir(), root, agents.instruction_files(), committed_too or false))
+  local cleanup =
+    core.await(core.lib().sweep(project.journal_dir(), root, agents.instruction_files(), committed_too or false))
   notify.each(cleanup.notices)
   for _, path in ipairs(cleanup.paths) do
     notify.info("Took the lines of an earlier launch out of %s.", project.relative(root, path))

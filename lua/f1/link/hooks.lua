@@ -33,6 +33,7 @@ local ACTIVITIES = { prompt = "working", permission = "blocked", stop = "idle" }
 ---@field private conversation? string
 ---@field private occasions table<string, f1.Occasion> the last of each event
 ---@field private unsent string[] instructions that didn't fit the last event
+---@field private news string[] what the last answer told the agent
 ---@field private proposals f1.Proposals
 local Hooks = {}
 Hooks.__index = Hooks
@@ -42,7 +43,7 @@ Hooks.__index = Hooks
 ---@param parts integer
 ---@return f1.Hooks
 function M.new(launch, link, parts)
-  local fields = { launch = launch, link = link, parts = parts, occasions = {}, unsent = {} }
+  local fields = { launch = launch, link = link, parts = parts, occasions = {}, unsent = {}, news = {} }
   local session = launch.session
   launch.call.env.F1_OWED = session:write_file(OWED, "")
   fields.proposals = proposals.new(session, link)
@@ -150,10 +151,21 @@ function Hooks:texts_for(event, report, is_priming)
   if self.link.capacity then
     hooks, bytes = self.link.capacity(event, self.parts)
   end
+  session.is_briefing = report.kind == "prompt" and not is_priming
   local own = session:news()
+  self.news = vim.list_slice(own)
   if report.kind == "prompt" and not is_priming then
-    own[#own + 1] = brief.for_hook(launch, report.prompt or "", #table.concat(own), PROMPT_PATIENCE_MS)
-    session:await_snapshots(started + PROMPT_PATIENCE_MS - async.now())
+    own[#own + 1] = brief.for_hook(
+      launch,
+      report.prompt or "",
+      #table.concat(own),
+      math.max(1, started + PROMPT_PATIENCE_MS - async.now())
+    )
+    session.is_briefing = false
+    session.changed:fire()
+    if not project.is_large(launch.call.root) then
+      session:await_snapshots(started + PROMPT_PATIENCE_MS - async.now())
+    end
   end
   if self:is_due(report, is_priming) then
     launch.owed = false
@@ -223,6 +235,10 @@ function Hooks:on_request(request, caller)
   local text = occasion.texts[number]
   if text and caller.gone then
     self:forget() -- the model didn't get it after all
+    for _, news in ipairs(self.news) do
+      self.launch.session:tell(news)
+    end
+    self.news = {}
   elseif not self.proposals:holds(caller) then
     caller.answer(text and self.link.reply(request.event, text))
   end

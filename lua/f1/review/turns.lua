@@ -105,8 +105,9 @@ end
 
 ---Takes the session's starting point, unless it has one. Returns when it is safe for the agent to edit.
 ---@param record f1.Record
-function M.begin(record)
-  local launch = time_of()
+---@param moment? number when it was launched, by `async.now`, if that was a while ago
+function M.begin(record, moment)
+  local launch = time_of(moment)
   local ok, problem = pcall(history.in_order, record.root, function()
     if history.call(record.root, "begin", agent_of(record), launch) and record.review then
       notify.warn("F1 no longer has %s's starting point, so its review starts from here.", record.name)

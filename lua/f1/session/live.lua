@@ -24,6 +24,7 @@ local LOOK_MS = { waiting = 5, otherwise = 100 }
 ---@field primed boolean
 ---@field ended? boolean the agent is gone; `state` says so once the workspace is clean
 ---@field left? boolean it has ended for this Neovim only: the agent goes on in tmux
+---@field is_briefing? boolean a prompt is waiting for its brief
 ---@field closed? boolean
 ---@field changed f1.Signal fires whenever there is new evidence
 ---@field queue function[] what F1 has yet to type, the first of which is under way
