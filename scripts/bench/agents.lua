@@ -3,7 +3,7 @@
 local report = dofile("scripts/bench/report.lua")
 local real = require("agents.real")
 
-local RUNS = 5
+local RUNS = tonumber(vim.env.RUNS or "") or 5
 local PROMPT = "Read `./package.json`. Your first reply must be ONLY this line, nothing else: I am ready for work"
 
 -- Codex and Copilot draw their box before they take input. Codex then says so with a status sequence;
@@ -18,6 +18,11 @@ local SIGNS = {
 
 local function marks_of(name, launch, last)
   local nvim = report.add_probe(real.start(name, { delay = 0.5, before = launch.before }))
+  if name == "codex" and not launch.before then
+    nvim:cmd("F1 codex mode=direct") -- it asks once about F1's hooks
+    real.wait_ready(nvim)
+    nvim:cmd("F1 stop")
+  end
   nvim:lua("probe.watch_priming(...)", SIGNS[name])
   nvim:lua(launch.lua, name, PROMPT)
   nvim:wait(last, function()
@@ -42,7 +47,7 @@ local SIDEKICK = (vim.env.SIDEKICK or "") ~= ""
   }
 
 report.header("ms", "takes input → prompt submitted", "the same, sidekick.nvim", "reply → workspace clean")
-for _, name in ipairs(real.NAMES) do
+for name in vim.spairs(SIGNS) do
   local submit, clean, peer = {}, {}, {}
   for run = 1, RUNS do
     local marks = marks_of(name, F1, "clean")

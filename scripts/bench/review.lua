@@ -117,4 +117,7 @@ for _, name in ipairs(names) do
   end, columns)
   report.row(name, unpack(cells))
 end
-run("rm", "-rf", scratch)
+report.run("rm", "-rf", scratch)
+if vim.env.LARGE then
+  report.run("git", "-C", vim.env.LARGE, "checkout", "-q", ".")
+end

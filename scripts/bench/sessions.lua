@@ -70,6 +70,7 @@ local function worktree(root, note)
   for number = 1, CHANGED_FILES do
     files.write(("%s/bench-%d.txt"):format(tree, number), "new\n")
   end
+  nvim:lua("messages = {}")
   note(("`:F1 review apply`, %d files"):format(CHANGED_FILES), time(nvim, "F1 review apply", "#messages > 0"))
   note("`:F1 stop`, worktree removed", time(nvim, "F1 stop", ("not vim.uv.fs_stat(%q)"):format(tree)))
   nvim:quit()

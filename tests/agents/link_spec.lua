@@ -14,24 +14,12 @@ local function count(text, part)
   return select(2, text:gsub(vim.pesc(part), ""))
 end
 
--- A CLI ignores keys in a dialog's first moments, so they are pressed until it has gone.
-local function answer(nvim, dialog, ...)
-  local keys = { ... }
-  nvim:wait("an answer to " .. dialog, function()
-    vim.wait(1000)
-    if not nvim:screen():find(dialog, 1, true) then
-      return true
-    end
-    nvim:press(unpack(keys))
-  end)
-end
-
 local function launch(nvim, name, words)
   local ready = #nvim:events("F1Ready")
   nvim:cmd(("F1 %s"):format(words or name))
   if name == "codex" and not nvim.trusts_hooks then
     nvim:wait_message("Codex asks once about F1's hooks")
-    answer(nvim, "Hooks need review", "2", "<CR>")
+    real.answer(nvim, "Hooks need review", "2", "<CR>")
     nvim.trusts_hooks = true
   end
   nvim:wait_ready(ready + 1, real.PATIENCE_MS)
@@ -124,7 +112,7 @@ for _, name in ipairs({ "claude", "codex", "opencode", "copilot" }) do
       nvim:cmd("F1 " .. name)
       if name == "codex" then
         nvim:wait_message("Codex asks once")
-        answer(nvim, "Hooks need review", "2", "<CR>")
+        real.answer(nvim, "Hooks need review", "2", "<CR>")
       end
       nvim:wait("the input box", function()
         return nvim:get("require('f1.session').current().machine.shown") == "idle"
@@ -212,7 +200,7 @@ describe("#link #codex #declined whose hooks the user declines", function()
     nvim:cmd("F1 codex mode=direct")
     nvim:wait_message("Codex asks once")
     assert.not_matches("addToCart", vim.system({ "ps", "-eww", "-o", "args" }):wait().stdout)
-    answer(nvim, "Hooks need review", "3", "<CR>")
+    real.answer(nvim, "Hooks need review", "3", "<CR>")
     nvim:wait_message("as its first message, because its hooks are not trusted")
     nvim:wait_ready(1, real.PATIENCE_MS)
     real.assert_has(real.text(nvim), real.RULES, real.MAP)

@@ -76,7 +76,7 @@ local function wait_reviewed(nvim, name)
   end)
 end
 
-for _, name in ipairs(real.NAMES) do
+for name in vim.spairs(UNASKED) do
   describe("#sessions #" .. name, function()
     after_each(real.stop_all)
 
