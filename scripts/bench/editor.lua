@@ -75,40 +75,14 @@ local function use(nvim, note)
   note("quitting with an agent running", { times = { (vim.uv.hrtime() - before) / 1e6 }, stall = 0 })
 end
 
-local function calls(projects)
-  local names, figures = {}, {}
-  for column, project in ipairs(projects) do
-    local first
-    for _ = 1, RUNS do
-      local nvim = start({ root = project.root, beside = first })
-      first = first or nvim
-      use(nvim, function(name, result)
-        if not figures[name] then
-          table.insert(names, name)
-          figures[name] = vim.defaulttable()
-        end
-        table.insert(figures[name][column].times, result.times[1])
-        table.insert(figures[name][column].stalls, result.stall)
-      end)
-    end
-    editor.stop_all()
+local function calls(project, note)
+  local first
+  for _ = 1, RUNS do
+    local nvim = start({ root = project.root, beside = first })
+    first = first or nvim
+    use(nvim, note)
   end
-  report.header(
-    "ms (longest hold of the main loop)",
-    unpack(vim.tbl_map(function(project)
-      return project.name
-    end, projects))
-  )
-  for _, name in ipairs(names) do
-    report.row(
-      name,
-      unpack(vim.tbl_map(function(figure)
-        local stall = report.median(figure.stalls)
-        return report.number(report.median(figure.times))
-          .. (stall > 0 and (" (%s)"):format(report.number(stall)) or "")
-      end, figures[name]))
-    )
-  end
+  editor.stop_all()
 end
 
 local function start_up()
@@ -168,7 +142,7 @@ local function memory()
   editor.stop_all()
 end
 
-calls(report.projects(scratch))
+report.compare(report.projects(scratch), calls)
 
 report.header("", "")
 start_up()

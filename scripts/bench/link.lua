@@ -34,7 +34,7 @@ local function measure(project, note)
     return program(call, (env.F1_HOOK:gsub("hook%.lua$", "server.lua")))
   end
   local function take(name, ms)
-    note(name, ms, nvim:get("probe.stall()"))
+    note(name, { times = { ms }, stall = nvim:get("probe.stall()") })
   end
 
   -- The names of the project's own definitions make the requests.
@@ -44,6 +44,7 @@ local function measure(project, note)
   end, 300000)
   local names = vim.iter(found:gmatch(":%d+%-%d+ ([%w_]+)")):totable()
   hook("SessionStart", { source = "startup" })
+  local briefs = 0
   for run = 1, RUNS do
     local name = names[(run - 1) % #names + 1]
     hook("SessionStart", { source = "compact" }) -- so that no code counts as given already
@@ -51,7 +52,7 @@ local function measure(project, note)
     nvim:get("probe.stall()")
     local ms, added = hook("UserPromptSubmit", { prompt = ("why does %s return the wrong result?"):format(name) })
     take("a prompt, with its brief and its snapshot", ms)
-    note("prompts that got a brief, %", added ~= "" and 100 or 0)
+    briefs = briefs + (added ~= "" and 1 or 0)
     take("a hook that only reports", (hook("PostToolUse", { tool_name = "Read" })))
     take("the tool `find`", (tool("find", { query = "where is " .. name .. " checked" })))
     take("the tool `usages`", (tool("usages", { names = { name } })))
@@ -74,38 +75,10 @@ local function measure(project, note)
     hook("Stop", {})
     take("the end of a turn, until `F1State`", nvim:get("at") - started)
   end
+  note("prompts that got a brief, %", ("%.0f"):format(100 * briefs / RUNS))
   editor.stop_all()
 end
 
-local projects, rows, figures = report.projects(scratch), {}, {}
-for column, project in ipairs(projects) do
-  measure(project, function(name, value, stall)
-    if not figures[name] then
-      table.insert(rows, name)
-      figures[name] = vim.defaulttable()
-    end
-    table.insert(figures[name][column].values, value)
-    table.insert(figures[name][column].stalls, stall or 0)
-  end)
-end
-
-report.header(
-  "ms (longest hold of the main loop)",
-  unpack(vim.tbl_map(function(project)
-    return project.name
-  end, projects))
-)
-for _, name in ipairs(rows) do
-  report.row(
-    name,
-    unpack(vim.tbl_map(function(figure)
-      local stall = math.max(unpack(figure.stalls))
-      if stall == 0 then
-        return report.number(vim.iter(figure.values):fold(0, function(sum, value)
-          return sum + value / RUNS
-        end))
-      end
-      return ("%s (%s)"):format(report.number(report.median(figure.values)), report.number(stall))
-    end, figures[name]))
-  )
-end
+report.compare(report.projects(scratch), measure, function(holds)
+  return math.max(unpack(holds))
+end)

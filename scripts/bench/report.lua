@@ -56,4 +56,33 @@ function M.header(...)
   io.write(("|---"):rep(select("#", ...)), "|\n")
 end
 
+-- Prints a column for each project. `measure(project, note)` calls `note(name, result)` for every run
+-- of a figure, with a result as `probe.time` gives it, or else with the text of a cell.
+-- `of_holds` makes one figure of a row's holds: their median, unless it is given.
+function M.compare(projects, measure, of_holds)
+  local names, figures = {}, vim.defaulttable()
+  for column, project in ipairs(projects) do
+    measure(project, function(name, result)
+      names[#names + 1] = not vim.list_contains(names, name) and name or nil
+      table.insert(figures[name][column], result)
+    end)
+  end
+  local function each(list, key)
+    return vim.tbl_map(function(item)
+      return key == "time" and item.times[1] or item[key]
+    end, list)
+  end
+  M.header("ms (longest hold of the main loop)", unpack(each(projects, "name")))
+  for _, name in ipairs(names) do
+    local cells = vim.tbl_map(function(results)
+      if type(results[1]) == "string" then
+        return results[1]
+      end
+      local hold = (of_holds or M.median)(each(results, "stall"))
+      return M.number(M.median(each(results, "time"))) .. (hold > 0 and (" (%s)"):format(M.number(hold)) or "")
+    end, figures[name])
+    M.row(name, unpack(cells))
+  end
+end
+
 return M

@@ -77,34 +77,11 @@ local function worktree(root, note)
   files.git(nvim.root, "clean", "-fq")
 end
 
-local projects = report.projects(vim.fn.tempname())
-local names, figures = {}, vim.defaulttable()
-for column, project in ipairs(projects) do
-  local function note(name, result)
-    names[#names + 1] = not vim.list_contains(names, name) and name or nil
-    table.insert(figures[name][column].times, result.times[1])
-    table.insert(figures[name][column].stalls, result.stall)
-  end
+report.compare(report.projects(vim.fn.tempname()), function(project, note)
   for _ = 1, RUNS do
     for _, measure in ipairs({ resuming, attaching, worktree }) do
       measure(project.root, note)
       editor.stop_all()
     end
   end
-end
-
-report.header(
-  "ms (longest hold of the main loop)",
-  unpack(vim.tbl_map(function(project)
-    return project.name
-  end, projects))
-)
-for _, name in ipairs(names) do
-  local cells = {}
-  for column, figure in ipairs(figures[name]) do
-    local stall = report.median(figure.stalls)
-    cells[column] = report.number(report.median(figure.times))
-      .. (stall > 0 and (" (%s)"):format(report.number(stall)) or "")
-  end
-  report.row(name, unpack(cells))
-end
+end)

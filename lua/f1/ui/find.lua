@@ -1,6 +1,7 @@
 -- `:F1 find`: the definitions that match some words, in the quickfix list, or else the last brief.
 local index = require("f1.core.index")
 local notify = require("f1.core.notify")
+local page = require("f1.ui.page")
 local project = require("f1.core.project")
 local windows = require("f1.editor.windows")
 
@@ -31,21 +32,8 @@ end
 ---@param brief f1.Brief
 local function show(root, brief)
   local rows = vim.split(brief.text, "\n", { trimempty = true })
-  local buf = vim.fn.bufadd(NAME)
-  vim.bo[buf].buftype, vim.bo[buf].bufhidden, vim.bo[buf].swapfile = "nofile", "wipe", false
-  vim.bo[buf].modeline, vim.bo[buf].modifiable = false, true
-  vim.api.nvim_buf_set_lines(buf, 0, -1, false, rows)
-  vim.bo[buf].modifiable = false
-
-  local win = windows.of(buf)
-  if not win then
-    windows.enter_editing()
-    win = vim.api.nvim_open_win(buf, false, { split = "above" })
-  end
-  vim.api.nvim_set_current_win(win)
-  vim.wo[win][0].winbar = (" The last brief · %d characters · <CR> opens, q closes"):format(
-    vim.fn.strchars(brief.text)
-  )
+  local title = ("The last brief · %d characters · <CR> opens, q closes"):format(vim.fn.strchars(brief.text))
+  local buf, win = page.open(NAME, rows, title)
   vim.wo[win][0].number, vim.wo[win][0].relativenumber, vim.wo[win][0].spell = false, false, false
   vim.cmd([[
     syntax clear
@@ -55,7 +43,6 @@ local function show(root, brief)
     syntax match Comment /\%1l.*/
   ]])
 
-  vim.keymap.set("n", "q", "<C-w>q", { buffer = buf, desc = "Close the brief" })
   vim.keymap.set("n", "<CR>", function()
     local path, line = place_of(rows, vim.fn.line("."))
     if path and vim.uv.fs_stat(vim.fs.joinpath(root, path)) then

@@ -3,6 +3,7 @@ local agents = require("f1.agents")
 local async = require("f1.core.async")
 local focus = require("f1.editor.focus")
 local index = require("f1.core.index")
+local page = require("f1.ui.page")
 local project = require("f1.core.project")
 local windows = require("f1.editor.windows")
 
@@ -151,30 +152,18 @@ function M.open()
     async.now() - started
   )
 
-  local buf, lines = vim.fn.bufadd(NAME), vim.split(built.text, "\n", { trimempty = true })
-  vim.bo[buf].buftype, vim.bo[buf].bufhidden, vim.bo[buf].swapfile = "nofile", "wipe", false
-  vim.bo[buf].modeline, vim.bo[buf].modifiable = false, true
+  local lines = vim.split(built.text, "\n", { trimempty = true })
+  local buf, win = page.open(NAME, lines, summary)
   vim.api.nvim_buf_clear_namespace(buf, NAMESPACE, 0, -1)
-  vim.api.nvim_buf_set_lines(buf, 0, -1, false, lines)
-  vim.bo[buf].modifiable = false
   vim.b[buf].f1_root = root
-
-  local win = windows.of(buf)
-  if not win then
-    windows.enter_editing()
-    win = vim.api.nvim_open_win(buf, false, { split = "above" })
-  end
-  vim.api.nvim_set_current_win(win)
   for name, value in pairs(OPTIONS) do
     vim.wo[win][0][name] = value
   end
-  vim.wo[win][0].winbar = " " .. summary
   vim.cmd("normal! zE")
   for group, link in pairs(HIGHLIGHTS) do
     vim.api.nvim_set_hl(0, group, { link = link, default = true })
   end
 
-  vim.keymap.set("n", "q", "<C-w>q", { buffer = buf, desc = "Close the map" })
   vim.keymap.set("n", "<CR>", function()
     local path, line = built:link_at(unpack(vim.api.nvim_win_get_cursor(0)))
     if path then
