@@ -17,7 +17,7 @@ from rich.text import Text
 
 PLUGIN = Path(__file__).resolve().parents[2]
 AGENTS = PLUGIN / "tests/agents"
-COLUMNS, LINES, PORT = 130, 24, "8100"
+COLUMNS, LINES, PORT = 140, 36, "8100"
 
 
 def tmux(*args):
@@ -53,7 +53,7 @@ def screen_with(text):
 def capture(home):
     """Yields each picture's name and its screen."""
     project, shim = home / "f1.nvim", home / "bin/claude"
-    subprocess.run(["git", "clone", "--quiet", PLUGIN, project], check=True)
+    subprocess.run(["git", "-c", "advice.detachedHead=false", "clone", "--quiet", PLUGIN, project], check=True)
     shim.parent.mkdir()
     claude = f"{sys.executable} {AGENTS}/agent_env.py claude {home} {PORT} --permission-mode acceptEdits"
     shim.write_text(f'#!/bin/sh\nexec {claude} "$@"\n')
@@ -68,7 +68,7 @@ def capture(home):
     command("F1 claude mode=direct")
     wait_for("ready in")
     time.sleep(2)
-    say("why does a hook give up when the editor is busy?")
+    say("why does place_at miss a path that has spaces?")
     wait_for("Mock answer")
     command("F1 find")
     wait_for("The last brief")
@@ -81,7 +81,7 @@ def capture(home):
     command("wincmd t | edit README.md | 1s/$/ (a fork)/ | write")
     command("F1 review")
     wait_for("[you]")
-    command("set showtabline=0 | copen 4 | clast")
+    command("set showtabline=0 diffopt+=context:30 | copen 4 | clast")
     yield "review", screen_with("PATIENCE_MS = 800")
 
 
