@@ -46,7 +46,11 @@ pub fn chain<'a>(view: &'a View, query: &Query) -> Vec<Step<'a>> {
     let found = definitions(view, &query.names.iter().map(|(name, _)| *name).collect::<Vec<_>>());
     let is_owner = |name: &str| query.qualified.iter().any(|(owner, _)| *owner == term(name));
     let is_cue = |name: &str| CUES.split(' ').any(|cue| term(cue) == term(name));
-    let is_defined = |name: &str| found.iter().any(|it| it.unit.name == name) && !is_owner(name);
+    // A word that makes this a question about calls can't be one of its ends too.
+    let has_one_cue = query.names.iter().filter(|(name, _)| is_cue(name)).count() == 1;
+    let is_defined = |name: &str| {
+        found.iter().any(|it| it.unit.name == name) && !is_owner(name) && !(has_one_cue && is_cue(name))
+    };
     let mut ends: Vec<_> = query.names.iter().enumerate().filter(|(_, (name, _))| is_defined(name)).collect();
     ends.sort_by_key(|(_, (name, is_code))| (!is_code, is_cue(name), vocabulary::is_talk(term(name))));
     ends.truncate(MAX_ENDS);
@@ -162,11 +166,14 @@ fn resolve<'d, 'a>(view: &View, file: usize, namesakes: &'d [Definition<'a>]) ->
             mentions(it.unit.owner)
         }
     };
-    let at_home: Vec<_> = namesakes.iter().filter(|it| it.file == file).collect();
-    let found = match namesakes {
+    // A name in another language is a coincidence far more often than a call.
+    let family = |file: usize| Some(view.sources[file].language()?.syntax.as_ref()?.family);
+    let namesakes: Vec<_> = namesakes.iter().filter(|it| family(it.file) == family(file)).collect();
+    let at_home: Vec<_> = namesakes.iter().copied().filter(|it| it.file == file).collect();
+    let found = match namesakes[..] {
         [only] => vec![only],
         _ if !at_home.is_empty() || namesakes.len() > 10 * MAX_NAMESAKES => at_home,
-        _ => namesakes.iter().filter(is_mentioned).collect(),
+        _ => namesakes.into_iter().filter(is_mentioned).collect(),
     };
     if found.len() <= MAX_NAMESAKES { found } else { Vec::new() }
 }

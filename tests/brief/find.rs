@@ -175,3 +175,14 @@ fn a_chain_starts_in_the_program_and_not_in_an_example() {
     ]);
     assert_has(&project.find("how does main reach save_all?").text, &["Calls: main → serve → save_all\n"]);
 }
+
+#[test]
+fn a_chain_is_not_made_of_coincidences() {
+    let project = Project::new(&[
+        ("app.py", "def open_file():\n    path()\n    tidy_up()\ndef path():\n    pass\n"),
+        ("other.go", "package other\nfunc tidy_up() {\n\tflush_all()\n}\nfunc flush_all() {}\n"),
+    ]);
+    assert_lacks(&project.find("why does open_file miss a path?").text, &["Calls:"]);
+    assert_lacks(&project.find("how does open_file reach flush_all?").text, &["Calls:"]);
+    assert_has(&project.find("how does open_file reach path?").text, &["Calls: open_file → path\n"]);
+}
