@@ -211,6 +211,7 @@ describe("compose", function()
       nvim:wait("the draft to go", function()
         return #vim.fn.glob(nvim.home .. "/.local/state/nvim/f1/drafts/*") == 0
       end)
+      nvim:wait_state("idle")
       nvim:press("<F1>")
     end
     assert.same({ "" }, draft())
