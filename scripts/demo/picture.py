@@ -53,7 +53,9 @@ def screen_with(text):
 def capture(home):
     """Yields each picture's name and its screen."""
     project, shim = home / "f1.nvim", home / "bin/claude"
-    subprocess.run(["git", "-c", "advice.detachedHead=false", "clone", "--quiet", PLUGIN, project], check=True)
+    subprocess.run(
+        ["git", "-c", "advice.detachedHead=false", "clone", "--quiet", PLUGIN, project], check=True
+    )
     shim.parent.mkdir()
     claude = f"{sys.executable} {AGENTS}/agent_env.py claude {home} {PORT} --permission-mode acceptEdits"
     shim.write_text(f'#!/bin/sh\nexec {claude} "$@"\n')
