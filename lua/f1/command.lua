@@ -183,7 +183,7 @@ M.SUBCOMMANDS = {
 ---@return f1.Subcommand?
 local function subcommand_named(word)
   local may_be_taken = M.SUBCOMMANDS[word] and not vim.list_contains(config.RESERVED, word)
-  return not (may_be_taken and (known_agents.get(word) or sessions.named(word))) and M.SUBCOMMANDS[word] or nil
+  return not (may_be_taken and (known_agents.get(word or "") or sessions.named(word))) and M.SUBCOMMANDS[word] or nil
 end
 
 ---@param call vim.api.keyset.create_user_command.command_args
