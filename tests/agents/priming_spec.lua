@@ -72,8 +72,11 @@ for _, name in ipairs(real.NAMES) do
         local before = nvim:snapshot()
         nvim:cmd("F1 " .. name)
         assert_primed(nvim, before)
-        local requests = real.requests(nvim)
-        assert.is_true(name == "aider" or os.time() >= math.floor(requests[#requests].time) + 2)
+        -- The model answers the request that brings what was read. Grok sends another after the turn.
+        local answered = vim.iter(real.requests(nvim)):find(function(request)
+          return #request.results > 0
+        end)
+        assert.is_true(name == "aider" or os.time() >= math.floor(answered.time) + 2)
         assert.same({}, real.warnings(nvim))
         nvim:wait("its own size", function()
           return nvim:pty_size() == ("%d %d\n"):format(size[2], size[1])
