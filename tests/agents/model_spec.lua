@@ -43,13 +43,15 @@ local function markers(text)
   return vim.fn.uniq(vim.fn.sort(vim.iter(text:gmatch("OWN_[%w_]+")):totable()))
 end
 
--- Every line of the rules and of the map, however a tool has numbered them or a hook has escaped them.
-local function assert_instructed(nvim, text, tokens)
-  local map = nvim:lua([[
+local function map_of(nvim)
+  return nvim:lua([[
     local launch = require("f1.launch").of(require("f1.session").current())
     return require("f1.launch.instructions").map(launch)
   ]])
-  map = map:gsub("\nLeft out:[^\n]*", "") -- That line counts the worktree that a CLI has made since.
+end
+
+-- Every line of the rules and of the map, however a tool has numbered them or a hook has escaped them.
+local function assert_instructed(nvim, text, map, tokens)
   assert.is_true(#map > tokens * 3, "the map is too small for this test")
   local function plain(any)
     return (any:gsub("&lt;", "<"):gsub("&gt;", ">"):gsub("\\@", "@"))
@@ -85,7 +87,7 @@ for _, name in ipairs(real.NAMES) do
         local text = real.say(nvim, "with F1")
         real.assert_has(text, unpack(expected))
         if mode ~= "memory" then
-          assert_instructed(nvim, text, tokens)
+          assert_instructed(nvim, text, map_of(nvim), tokens)
         end
       end
     end)
@@ -131,7 +133,8 @@ for _, name in ipairs(real.NAMES) do
         nvim:cmd("F1 aider")
         nvim:press("a<CR>")
       end
-      local text, missing = real.wait_request(nvim, "Look at"):gsub("\\@", "@"), {}
+      -- Qwen Code adds a second backslash in a long paste.
+      local text, missing = real.wait_request(nvim, "Look at"):gsub("\\+@", "@"), {}
       for index, path in ipairs(paths) do
         local has_whole = text:find(("WHOLE_%d_END"):format(index)) or text:find("`" .. path .. "x`", 1, true)
         missing[#missing + 1] = not text:find(("LINES_%d_END"):format(index)) and parts[2 * index - 1] or nil
@@ -158,8 +161,9 @@ describe("#elsewhere an agent that works in another folder gets the rules and th
     it(("#%s %s"):format(name, table.concat(args, " ")), function()
       local nvim = real.start(name, { files = large_project() })
       real.launch(nvim, name, "", args)
+      local map = map_of(nvim) -- A worktree that the CLI makes would be counted, and move the cut.
       real.wait_ready(nvim)
-      assert_instructed(nvim, real.say(nvim, "a question"), 4000)
+      assert_instructed(nvim, real.say(nvim, "a question"), map, 4000)
     end)
   end
 end)

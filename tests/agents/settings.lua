@@ -89,6 +89,7 @@ return {
     fullscreen = gemini({ ui = { useAlternateBuffer = true, loadingPhrases = "witty" } }),
     yolo = { args = { "--yolo" } },
     reader = { args = { "--screen-reader" } },
+    reader_yolo = { args = { "--screen-reader", "--yolo" } },
     keys = {
       home = {
         [".gemini/keybindings.json"] = {
@@ -109,6 +110,7 @@ return {
     },
     yolo = { args = { "--yolo" } },
     reader = { args = { "--screen-reader" } },
+    reader_yolo = { args = { "--screen-reader", "--yolo" } },
   },
   pi = {
     padded = { home = { [".pi/agent/settings.json"] = { editorPaddingX = 2, quietStartup = true, theme = "light" } } },

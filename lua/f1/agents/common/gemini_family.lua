@@ -5,6 +5,10 @@ local M = {}
 
 M.PLACEHOLDER = [[^(Type your message|Press '(Esc|i)' for)]]
 
+-- For a screen reader, the approval mode's name stands in for the prompt. A row of the footer names it too.
+local READER_PROMPT = [=[^([>*]  |((Auto|YOLO|Plan) mode|Accepting edits) (\((shift \+ )?tab)@!)]=]
+local READER = { boxes = { { prompt = READER_PROMPT } }, reply = "^Model: ", dialog = [[^\(checked\) ]] }
+
 ---@param call f1.Invocation
 ---@param home string the folder with the user's settings
 ---@param folder string the name of the one in a project
@@ -20,8 +24,7 @@ end
 function M.reader_looks(call, layers)
   local has_reader = invocation.has(call, { "--screen-reader" })
     or invocation.setting(layers, "ui", "accessibility", "screenReader") == true
-  return has_reader and { boxes = { { prompt = [=[^[>*]  ]=] } }, reply = "^Model: ", dialog = [[^\(checked\) ]] }
-    or nil
+  return has_reader and READER or nil
 end
 
 return M
