@@ -45,6 +45,10 @@ describe("what an agent may not read:", function()
     local toml = 'default_permissions = "mine"\n[permissions.mine]\nextends = "base"\n[permissions.base.filesystem]\n'
     return { files = { ["~/.codex/config.toml"] = toml .. filesystem .. "\n" .. (rest or "") } }
   end
+  local function policy(tools, decision, more)
+    local toml = ('[[rule]]\ntoolName = %s\ndecision = "%s"\n%s'):format(tools, decision, more or "")
+    return { files = { ["~/.gemini/policies/mine.toml"] = toml } }
+  end
   local function opencode(permission)
     return { files = { ["opencode.jsonc"] = "// ours\n" .. vim.json.encode({ permission = permission }) } }
   end
@@ -113,6 +117,10 @@ describe("what an agent may not read:", function()
         },
       },
     },
+    { "gemini", ALL, policy('["glob", "read_file"]', "deny", 'argsPattern = "pem"') },
+    { "gemini", "", policy('"read_file"', "allow") },
+    { "gemini", "", policy('"run_shell_command"', "deny") },
+    { "gemini", "", policy('"*"', "deny", 'mcpName = "other"') },
     { "copilot", PEMS, { args = { "--deny-tool", "shell(rm)", "read(*.pem)", "write(a.js)" } } },
     { "qwen", PEMS .. " " .. PRIVATE, { files = { [".qwenignore"] = "*.pem", [".aiignore"] = "/private" } } },
     { "qwen", PRIVATE, claude("~/.qwen/settings.json", "Read(/private/**)") },

@@ -8,11 +8,33 @@ local shapes = require("f1.agents.common.shapes")
 
 -- A mention attaches the start of the file, up to this line.
 local ATTACHED_LINES = 2000
+local ADMIN_POLICIES = vim.fn.has("mac") == 1 and "/Library/Application Support/GeminiCli/policies"
+  or vim.fn.has("win32") == 1 and "C:/ProgramData/gemini-cli/policies"
+  or "/etc/gemini-cli/policies"
 
 ---@param call f1.Invocation
 ---@return string
 local function home(call)
   return invocation.config_dir(call, "GEMINI_CLI_HOME", "") .. "/.gemini"
+end
+
+---A policy's rule matches a tool's arguments, not paths, so F1 can't tell which files it means.
+---@param call f1.Invocation
+---@return boolean
+local function policy_denies_reading(call)
+  for _, folder in ipairs({ home(call) .. "/policies", ADMIN_POLICIES }) do
+    for name in vim.fs.dir(folder) do
+      local rules = vim.endswith(name, ".toml") and invocation.settings(folder .. "/" .. name).rule
+      for _, rule in ipairs(type(rules) == "table" and rules or {}) do
+        local tools = invocation.strings(rule, "toolName")
+        local reads = vim.list_contains(tools, "read_file") or vim.list_contains(tools, "*")
+        if reads and rule.decision == "deny" and not rule.mcpName then
+          return true
+        end
+      end
+    end
+  end
+  return false
 end
 
 ---@param call f1.Invocation
@@ -65,7 +87,7 @@ return {
     for _, layer in ipairs(family.settings_layers(call, home(call), ".gemini")) do
       vim.list_extend(names, invocation.strings(layer, "context", "fileFiltering", "customIgnoreFilePaths"))
     end
-    return deny.ignore_files(call, names)
+    return policy_denies_reading(call) and { "*" } or deny.ignore_files(call, names)
   end,
   mention = function(path, first, last)
     local mention = (last or 0) <= ATTACHED_LINES and file_mention(path) or nil
