@@ -7,6 +7,7 @@ local core = require("f1.core")
 local delivery = require("f1.session.delivery")
 local history = require("f1.review.history")
 local notify = require("f1.core.notify")
+local quoting = require("f1.editor.quoting")
 
 local M = {}
 
@@ -98,13 +99,9 @@ local function message(session, comments)
   local parts = { "I have reviewed the changes. Please address these comments:" }
   for number, comment in ipairs(comments) do
     local lines = comment.first == comment.last and comment.first or ("%d-%d"):format(comment.first, comment.last)
-    local fence = "```"
-    while comment.quote:find(fence, 1, true) do
-      fence = fence .. "`"
-    end
-    local quote = comment.quote ~= "" and ("%sdiff\n%s\n%s\n"):format(fence, comment.quote, fence) or ""
-    local quoted = delivery.quote(session.agent, ("%d. %s:%s\n%s"):format(number, comment.path, lines, quote))
-    table.insert(parts, quoted .. comment.remark)
+    local place = quoting.escape(session.agent, ("%d. %s:%s\n"):format(number, comment.path, lines))
+    local quote = comment.quote ~= "" and quoting.fence(session.agent, comment.quote, "diff") .. "\n" or ""
+    table.insert(parts, place .. quote .. comment.remark)
   end
   return table.concat(parts, "\n\n")
 end
